@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "isa/base/executable.h"
+#include "isa/base/finding.h"
+#include "isa/ptx/kernel/kernel.h"
+#include "models/gpu/spec/spec.h"
+
+namespace tilegauge::gpu {
+
+/// A call with every choice made: its kernel, its shape and its share of an SM.
+struct LaunchPlan {
+  std::shared_ptr<const ptx::Kernel> kernel;
+  Extent grid = {1, 1, 1};
+  Extent block = {1, 1, 1};
+  uint64_t dynamicSharedBytes = 0;
+  uint32_t registers = 0;
+  uint32_t blocksPerSm = 0;
+
+  uint64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
+  uint32_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }
+  uint32_t warpsPerBlock() const { return (threadsPerBlock() + ptx::kWarpSize - 1) / ptx::kWarpSize; }
+};
+
+/// Picks a block for a `range`, estimates registers, and works out occupancy. A launch that the machine
+/// would refuse adds `gpu.launch-limit` to the verdict. Throws InputError if the call gives no shape.
+LaunchPlan planLaunch(const Spec& spec, std::shared_ptr<const ptx::Kernel> kernel, const Call& call,
+                      Verdict& verdict);
+
+/// "32x32 blocks of 16x16 threads, 32 registers (estimated), 8 blocks an SM".
+std::string describe(const LaunchPlan& plan);
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "isa/base/finding.h"
+#include "isa/base/tensor.h"
+
+namespace tilegauge::sim {
+
+using Cycle = uint64_t;
+
+struct Options {
+  /// False for an estimate: only values that decide an address or a branch are computed.
+  bool values = true;
+  /// Instructions that one call may execute before the run ends without a verdict.
+  uint64_t stepLimit = 2'000'000'000;
+  /// Receives what the program prints.
+  std::function<void(std::string_view)> print;
+};
+
+struct Stall {
+  std::string reason;
+  Cycle cycles = 0;
+};
+
+/// How much of one resource was used, in the resource's own unit.
+struct Usage {
+  /// "fp32", "dram".
+  std::string resource;
+  /// "FLOP", "B".
+  std::string unit;
+  double used = 0;
+  double peakPerCycle = 0;
+};
+
+struct LineCycles {
+  Location location;
+  Cycle cycles = 0;
+};
+
+/// The time of one call, or of all of them.
+struct Profile {
+  Cycle cycles = 0;
+  /// Every cycle has one reason: these sum to `cycles`.
+  std::vector<Stall> stalls;
+  std::vector<Usage> usage;
+  /// The lines that took longest, the longest first.
+  std::vector<LineCycles> lines;
+  std::map<std::string, uint64_t> counters;
+};
+
+struct CallOutcome {
+  std::string entry;
+  /// How it was placed on the machine: "32x32 blocks of 16x16 threads, 32 registers, 8 blocks an SM".
+  std::string placement;
+  Profile profile;
+};
+
+struct FinalBuffer {
+  Tensor tensor;
+  /// Whether each element has a byte that nothing wrote. Empty if none has.
+  std::vector<bool> unwritten;
+};
+
+/// What a run on any family of machine gives.
+struct Outcome {
+  Verdict verdict;
+  /// False if a fault or a deadlock ended the run before its last call did.
+  bool finished = true;
+  std::vector<CallOutcome> calls;
+  /// Empty for an estimate.
+  std::map<std::string, FinalBuffer> buffers;
+};
+
+}  // namespace tilegauge::sim
