@@ -76,6 +76,8 @@ struct Relocation {
   uint32_t bytes = 8;
   /// The first byte of the address that is taken: 1 for `0xFF00(symbol)`.
   uint32_t firstByte = 0;
+  /// `generic(symbol)`. Otherwise it is the address within the symbol's own space.
+  bool isGeneric = false;
 };
 
 struct Variable {
