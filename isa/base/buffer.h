@@ -20,7 +20,8 @@ struct Buffer {
     /// One element, in the low bytes.
     uint64_t bits = 0;
   };
-  /// Element i depends on the seed and on i alone.
+  /// Element i depends on the seed and on i alone. Floats are uniform in [-1, 1), signed integers in
+  /// [-8, 8), and unsigned ones in [0, 16).
   struct Random {
     uint64_t seed = 0;
   };
@@ -34,7 +35,11 @@ struct Buffer {
 
 using Buffers = std::map<std::string, Buffer>;
 
-/// Writes the buffer's first contents to `out`, which has its size. Unwritten bytes become zero.
-void materialize(const Buffer& buffer, std::span<std::byte> out);
+/// Fills `out` with the buffer's first contents, from `firstElement` on. `out` holds whole elements, and ends
+/// within the buffer. Unwritten bytes become zero.
+void materialize(const Buffer& buffer, std::span<std::byte> out, uint64_t firstElement = 0);
+
+/// All of the buffer's first contents.
+Tensor toTensor(const Buffer& buffer);
 
 }  // namespace tilegauge
