@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "compiler-bridge/source.h"
+#include "isa/base/error.h"
 
 namespace tilegauge::compiler {
 
@@ -26,9 +28,21 @@ struct Reference {
   std::vector<ReferenceValue> memrefs;
 };
 
+/// The program did what has no meaning: it went out of bounds, divided by zero, or failed an assertion.
+class HostFault : public InputError {
+ public:
+  HostFault(std::string rule, Location where, const std::string& message)
+      : InputError(std::move(where), message), rule_(std::move(rule)) {}
+
+  Finding finding() const { return {rule_, Severity::Error, what(), {where()}}; }
+
+ private:
+  std::string rule_;
+};
+
 /// Runs a function on this CPU through upstream's lowering and JIT, sharing no pass with the compiler.
-/// A scalar argument is a tensor of rank 0. Throws InputError or Unsupported; a fault in the program's own
-/// code cannot bring the caller down.
+/// A scalar argument is a tensor of rank 0. Throws HostFault, InputError or Unsupported; a fault in the
+/// program's own code cannot bring the caller down.
 Reference runOnHost(const Source& source, const std::string& entry, const std::vector<Tensor>& arguments);
 
 }  // namespace tilegauge::compiler

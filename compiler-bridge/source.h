@@ -17,6 +17,8 @@ struct Parameter {
   Kind kind = Kind::Tensor;
   /// Sizes may be kDynamicSize. Signless integers are the signed types, and `index` is I64.
   TensorType type;
+  /// `tensor<*xf32>`: any shape fits, and `type.shape` is empty.
+  bool unranked = false;
 };
 
 /// Something in a program that a workload can call.

@@ -1,0 +1,152 @@
+#include "compiler-bridge/frontend/entries.h"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <llvm/ADT/StringMap.h>
+#include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/GPU/IR/GPUDialect.h>
+#include <mlir/Dialect/Quant/IR/QuantTypes.h>
+
+#include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/parsed.h"
+#include "isa/base/error.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+bool isCallable(mlir::FunctionOpInterface function) {
+  if (function.isExternal()) return false;
+  if (auto kernel = mlir::dyn_cast<mlir::gpu::GPUFuncOp>(*function)) return kernel.isKernel();
+  return mlir::isa<mlir::func::FuncOp>(*function) && mlir::isa<mlir::ModuleOp>(function->getParentOp());
+}
+
+/// Narrows the choice to those that pass the test, unless none does.
+template <typename Test>
+void prefer(std::vector<Callable>& callables, Test test) {
+  if (llvm::any_of(callables, test)) std::erase_if(callables, std::not_fn(test));
+}
+
+std::vector<Callable> findCandidates(mlir::ModuleOp module) {
+  llvm::DenseSet<mlir::Operation*> launchers;
+  llvm::DenseSet<mlir::Operation*> helpers;
+  mlir::SymbolTableCollection symbols;
+  module->walk([&](mlir::Operation* op) {
+    if (mlir::isa<mlir::gpu::LaunchFuncOp>(op)) launchers.insert(op->getParentOfType<mlir::func::FuncOp>());
+    if (auto call = mlir::dyn_cast<mlir::func::CallOp>(op)) {
+      helpers.insert(symbols.lookupNearestSymbolFrom(op, call.getCalleeAttr()));
+    }
+  });
+  std::vector<Callable> candidates = findEntries(module);
+  prefer(candidates, [&](const Callable& callable) { return !launchers.contains(callable.function); });
+  prefer(candidates, [&](const Callable& callable) { return !helpers.contains(callable.function); });
+  return candidates;
+}
+
+std::string listed(const std::vector<Callable>& callables) {
+  constexpr size_t kMostListed = 20;
+  std::vector<std::string> names;
+  for (const Callable& callable : llvm::ArrayRef(callables).take_front(kMostListed))
+    names.push_back(callable.name);
+  if (callables.size() > kMostListed) names.emplace_back("...");
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::optional<ElementType> elementTypeOf(mlir::Type type) {
+  const auto integer = [](bool isUnsigned, unsigned width) {
+    return parseElementType(fmt::format("{}{}", isUnsigned ? 'u' : 'i', width));
+  };
+  if (const auto quantized = mlir::dyn_cast<mlir::quant::QuantizedType>(type)) {
+    return integer(!quantized.isSigned(), quantized.getStorageTypeIntegralWidth());
+  }
+  if (type.isInteger()) return integer(type.isUnsignedInteger(), type.getIntOrFloatBitWidth());
+  if (type.isIndex()) return ElementType::I64;
+  if (type.isF64()) return ElementType::F64;
+  if (type.isF32()) return ElementType::F32;
+  if (type.isF16()) return ElementType::F16;
+  if (type.isBF16()) return ElementType::BF16;
+  if (mlir::isa<mlir::Float8E4M3FNType>(type)) return ElementType::F8E4M3;
+  if (mlir::isa<mlir::Float8E5M2Type>(type)) return ElementType::F8E5M2;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<Callable> findCallables(mlir::ModuleOp module) {
+  std::vector<Callable> callables;
+  llvm::StringMap<int> uses;
+  module->walk([&](mlir::FunctionOpInterface function) {
+    if (!isCallable(function)) return;
+    callables.push_back({function.getName().str(), function});
+    ++uses[function.getName()];
+  });
+  for (auto& [name, function] : callables) {
+    if (uses[name] == 1) continue;
+    for (mlir::Operation* scope = function->getParentOp(); scope != module; scope = scope->getParentOp()) {
+      if (const auto scopeName =
+              scope->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName())) {
+        name = fmt::format("{}::{}", scopeName.str(), name);
+      }
+    }
+  }
+  return callables;
+}
+
+std::vector<Callable> findEntries(mlir::ModuleOp module) {
+  std::vector<Callable> entries = findCallables(module);
+  prefer(entries, [](const Callable& callable) {
+    return mlir::SymbolTable::getSymbolVisibility(callable.function) !=
+           mlir::SymbolTable::Visibility::Private;
+  });
+  return entries;
+}
+
+Callable findEntry(const Source& source, const std::string& name, const Location& call) {
+  const mlir::ModuleOp module = *source.parsed().module;
+  const std::string& file = source.parsed().file;
+  const Location where = call.file.empty() ? Location{file} : call;
+  std::vector<Callable> matches = name.empty() ? findCandidates(module) : findCallables(module);
+  if (!name.empty()) std::erase_if(matches, [&](const Callable& callable) { return callable.name != name; });
+  if (matches.size() == 1) return matches.front();
+  if (matches.empty()) {
+    throw InputError(where,
+                     fmt::format("{} has no entry '{}'; it has {}", file, name, listed(findEntries(module))));
+  }
+  throw InputError(
+      where, fmt::format("{} has {} entries ({}) where one is needed; name it as the call's \"entry\"", file,
+                         matches.size(), listed(matches)));
+}
+
+Parameter describe(mlir::Type type, mlir::Operation* op) {
+  const bool isArray = mlir::isa<mlir::TensorType, mlir::BaseMemRefType>(type);
+  const auto element = elementTypeOf(isArray ? mlir::getElementTypeOrSelf(type) : type);
+  const auto tensor = mlir::dyn_cast<mlir::RankedTensorType>(type);
+  if (!element || (tensor && tensor.getEncoding())) {
+    unsupported(op, fmt::format("a workload has no buffer or scalar of the type {}", printed(type)));
+  }
+  if (!isArray) return {Parameter::Kind::Scalar, {*element, {}}};
+
+  const auto array = mlir::cast<mlir::ShapedType>(type);
+  Parameter parameter = {
+      mlir::isa<mlir::TensorType>(type) ? Parameter::Kind::Tensor : Parameter::Kind::Memref,
+      {*element, {}},
+      !array.hasRank()};
+  if (parameter.unranked) return parameter;
+  for (const int64_t size : array.getShape()) {
+    parameter.type.shape.push_back(mlir::ShapedType::isDynamic(size) ? kDynamicSize : size);
+  }
+  return parameter;
+}
+
+Entry describe(const Callable& callable) {
+  mlir::FunctionOpInterface function = callable.function;
+  Entry entry = {
+      .name = callable.name,
+      .kind = mlir::isa<mlir::gpu::GPUFuncOp>(*function) ? Entry::Kind::Kernel : Entry::Kind::Function,
+      .location = toLocation(function.getLoc())};
+  for (const mlir::Type type : function.getArgumentTypes())
+    entry.parameters.push_back(describe(type, function));
+  for (const mlir::Type type : function.getResultTypes()) entry.results.push_back(describe(type, function));
+  return entry;
+}
+
+}  // namespace tilegauge::compiler

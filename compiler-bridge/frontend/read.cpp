@@ -1,0 +1,182 @@
+#include "compiler-bridge/frontend/read.h"
+
+#include <fmt/format.h>
+#include <llvm/Support/ConvertUTF.h>
+#include <llvm/Support/Regex.h>
+#include <llvm/Support/SourceMgr.h>
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/AsmParser/AsmParserState.h>
+#include <mlir/Bytecode/BytecodeReader.h>
+
+#include <array>
+
+#include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/isolate.h"
+#include "compiler-bridge/frontend/limits.h"
+#include "compiler-bridge/frontend/passes.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+constexpr unsigned kSecondsToRead = 60;
+
+/// Other projects' dialects whose names are one slip of the finger from one of upstream's.
+constexpr std::array<llvm::StringRef, 8> kNoMisspelling = {"ipu", "tpu", "npu", "tf",
+                                                           "cc",  "sdy", "xla", "hal"};
+
+[[noreturn]] void refuseDialect(llvm::StringRef dialect, const Location& where, mlir::MLIRContext& context) {
+  if (!llvm::is_contained(kNoMisspelling, dialect)) {
+    for (const llvm::StringRef known : context.getAvailableDialects()) {
+      if (known.edit_distance(dialect) != 1) continue;
+      throw InputError(
+          where, fmt::format("there is no dialect '{}'; did you mean '{}'?", dialect.str(), known.str()));
+    }
+  }
+  throw Unsupported(where, fmt::format("the dialect '{}' is not supported; programs are written in upstream "
+                                       "MLIR's, such as tosa, linalg and gpu",
+                                       dialect.str()));
+}
+
+[[noreturn]] void refuseUnreadable(const Diagnostics& diagnostics, const std::string& file, bool bytecode,
+                                   mlir::MLIRContext& context) {
+  Diagnostics::Message error = {{}, "it does not parse"};
+  if (!diagnostics.errors().empty()) error = diagnostics.errors().front();
+  if (bytecode || error.location.file != file) error.location = {file};
+
+  llvm::SmallVector<llvm::StringRef> match;
+  const llvm::Regex unknownDialect(
+      "[Dd]ialect [`']([A-Za-z0-9_]+)' (not found|is unknown|does not implement)");
+  if (unknownDialect.match(error.text, &match) && !context.getLoadedDialect(match[1])) {
+    refuseDialect(match[1], error.location, context);
+  }
+  throw InputError(error.location, bytecode ? "the bytecode cannot be read: " + error.text : error.text);
+}
+
+mlir::LogicalResult parseText(const std::string& text, const std::string& file, mlir::Block& block,
+                              const mlir::ParserConfig& config) {
+  llvm::SourceMgr sources;
+  sources.AddNewSourceBuffer(llvm::MemoryBuffer::getMemBuffer(text, file), {});
+  if (text.find("loc") == std::string::npos) return mlir::parseAsmSourceFile(sources, &block, config);
+
+  mlir::AsmParserState state;
+  if (mlir::failed(mlir::parseAsmSourceFile(sources, &block, config, &state))) return mlir::failure();
+  for (const auto& definition : state.getOpDefs()) {
+    const auto [line, column] = sources.getLineAndColumn(definition.loc.Start);
+    definition.op->setLoc(mlir::FileLineColLoc::get(config.getContext(), file, line, column));
+  }
+  return mlir::success();
+}
+
+mlir::LogicalResult parseBytecode(const std::string& bytecode, const std::string& file, mlir::Block& block,
+                                  const mlir::ParserConfig& config) {
+  // Resources are aligned relative to the start of the buffer.
+  const auto aligned =
+      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(bytecode.size(), file, llvm::Align(4096));
+  llvm::copy(bytecode, aligned->getBufferStart());
+  if (mlir::failed(mlir::readBytecodeFile(*aligned, &block, config))) return mlir::failure();
+  for (mlir::Operation& op : block) checkNesting(&op, file);
+  return mlir::success();
+}
+
+void parse(const std::string& program, const std::string& file, mlir::Block& block,
+           mlir::MLIRContext& context) {
+  const Diagnostics diagnostics(&context);
+  const mlir::ParserConfig config(&context, /*verifyAfterParse=*/false);
+  const bool bytecode = isBytecode(program);
+  if (mlir::failed((bytecode ? parseBytecode : parseText)(program, file, block, config))) {
+    refuseUnreadable(diagnostics, file, bytecode, context);
+  }
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> asModule(mlir::Block& block, mlir::Location location) {
+  if (llvm::hasSingleElement(block) && mlir::isa<mlir::ModuleOp>(block.front())) {
+    auto module = mlir::cast<mlir::ModuleOp>(block.front());
+    module->remove();
+    return module;
+  }
+  mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(location);
+  module->getBody()->getOperations().splice(module->getBody()->end(), block.getOperations());
+  return module;
+}
+
+/// An op with no place in any file takes its parent's, so that every message names a file.
+void locateAll(mlir::ModuleOp module, mlir::Location file) {
+  module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (op->getLoc()->findInstanceOf<mlir::FileLineColRange>()) return;
+    op->setLoc(op->getParentOp() ? op->getParentOp()->getLoc() : file);
+  });
+}
+
+void refuseUnknownOps(mlir::ModuleOp module) {
+  mlir::Operation* unknown = nullptr;
+  module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (!unknown && !op->isRegistered()) unknown = op;
+  });
+  if (!unknown) return;
+  const Location where = toLocation(unknown->getLoc());
+  const llvm::StringRef name = unknown->getName().getStringRef();
+  if (name.contains('.') && !unknown->getDialect()) {
+    refuseDialect(unknown->getName().getDialectNamespace(), where, *module.getContext());
+  }
+  throw InputError(where, fmt::format("there is no op '{}'", name.str()));
+}
+
+}  // namespace
+
+std::unique_ptr<mlir::MLIRContext> makeContext() {
+  mlir::DialectRegistry registry;
+  registerDialects(registry);
+  auto context = std::make_unique<mlir::MLIRContext>(registry, mlir::MLIRContext::Threading::DISABLED);
+  // Other tools leave attributes of their own on ops that are otherwise upstream's.
+  context->allowUnregisteredDialects();
+  context->printOpOnDiagnostic(false);
+  return context;
+}
+
+bool isBytecode(std::string_view contents) { return mlir::isBytecode(llvm::MemoryBufferRef(contents, "")); }
+
+std::string decodeProgram(std::string_view contents, const std::string& file) {
+  if (isBytecode(contents)) return std::string(contents);
+  std::string text;
+  const llvm::ArrayRef<char> bytes(contents.data(), contents.size());
+  if (!llvm::hasUTF16ByteOrderMark(bytes)) {
+    text = contents.substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  } else if (bytes.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(bytes, text)) {
+    throw InputError({file}, "the file starts as UTF-16 but is not; save it as UTF-8");
+  }
+  checkTextLimits(text, file);
+  return text;
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> readModule(const std::string& program, const std::string& file,
+                                             mlir::MLIRContext& context) {
+  mlir::Block block;
+  parse(program, file, block, context);
+  const mlir::Location wholeFile = mlir::FileLineColLoc::get(&context, file, 0, 0);
+  auto module = asModule(block, wholeFile);
+  locateAll(*module, wholeFile);
+  refuseUnknownOps(*module);
+  return module;
+}
+
+void rehearseReading(const std::string& program, const std::string& file, const std::function<void()>& read) {
+  try {
+    runIsolated({{file}, "MLIR's reader", kSecondsToRead}, [&] {
+      read();
+      return Reply();
+    });
+  } catch (const Crashed& crash) {
+    if (!isBytecode(program)) throw;
+    throw InputError(crash.where(), std::string("the bytecode is damaged: ") + crash.what());
+  }
+}
+
+void checkBytecode(const std::string& program, const std::string& file) {
+  rehearseReading(program, file, [&] {
+    const auto context = makeContext();
+    mlir::Block block;
+    parse(program, file, block, *context);
+  });
+}
+
+}  // namespace tilegauge::compiler
