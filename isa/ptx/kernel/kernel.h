@@ -55,6 +55,9 @@ struct Symbol {
   uint32_t routine = 0;
 };
 
+/// Every `.extern .shared` array with no size starts at the launch's dynamic shared memory.
+inline bool isDynamicShared(const Variable& variable) { return variable.bytes == 0; }
+
 /// A call's `sources` are the address of an indirect callee or None, then the arguments. Arguments and
 /// `results` are registers, immediates or symbols in the frame.
 struct CallSite {

@@ -1,0 +1,43 @@
+#include "isa/ptx/kernel/special_registers.h"
+
+#include <algorithm>
+#include <array>
+#include <unordered_map>
+
+namespace tilegauge::ptx {
+
+std::optional<SpecialRegister> findSpecialRegister(std::string_view name) {
+  using enum SpecialRegister;
+  // A launch without clusters has clusters of one block.
+  // clang-format off
+  static const std::unordered_map<std::string_view, SpecialRegister> table = {
+      {"%tid.x", TidX}, {"%tid.y", TidY}, {"%tid.z", TidZ},
+      {"%ntid.x", NtidX}, {"%ntid.y", NtidY}, {"%ntid.z", NtidZ},
+      {"%ctaid.x", CtaidX}, {"%ctaid.y", CtaidY}, {"%ctaid.z", CtaidZ},
+      {"%nctaid.x", NctaidX}, {"%nctaid.y", NctaidY}, {"%nctaid.z", NctaidZ},
+      {"%clusterid.x", CtaidX}, {"%clusterid.y", CtaidY}, {"%clusterid.z", CtaidZ},
+      {"%nclusterid.x", NctaidX}, {"%nclusterid.y", NctaidY}, {"%nclusterid.z", NctaidZ},
+      {"%cluster_ctaid.x", Zero}, {"%cluster_ctaid.y", Zero}, {"%cluster_ctaid.z", Zero},
+      {"%cluster_nctaid.x", One}, {"%cluster_nctaid.y", One}, {"%cluster_nctaid.z", One},
+      {"%cluster_ctarank", Zero}, {"%cluster_nctarank", One}, {"%is_explicit_cluster", Zero},
+      {"%laneid", LaneId}, {"%warpid", WarpId}, {"%nwarpid", NWarpId},
+      {"%smid", SmId}, {"%nsmid", NSmId}, {"%gridid", GridId},
+      {"%lanemask_eq", LanemaskEq}, {"%lanemask_le", LanemaskLe}, {"%lanemask_lt", LanemaskLt},
+      {"%lanemask_ge", LanemaskGe}, {"%lanemask_gt", LanemaskGt},
+      {"%dynamic_smem_size", DynamicSmemSize}, {"%total_smem_size", TotalSmemSize},
+      {"%clock", Clock}, {"%clock64", Clock}, {"%clock_hi", ClockHi},
+      {"%globaltimer", GlobalTimer}, {"%globaltimer_lo", GlobalTimer}, {"%globaltimer_hi", GlobalTimerHi},
+  };
+  // clang-format on
+  const auto found = table.find(name);
+  return found == table.end() ? std::nullopt : std::optional(found->second);
+}
+
+bool isUnmodelledSpecialRegister(std::string_view name) {
+  constexpr std::array kPrefixes = {
+      "%envreg", "%pm",    "%reserved_smem_offset", "%aggr_smem_size", "%current_graph_exec", "%tid", "%ntid",
+      "%ctaid",  "%nctaid"};
+  return std::ranges::any_of(kPrefixes, [&](const char* prefix) { return name.starts_with(prefix); });
+}
+
+}  // namespace tilegauge::ptx
