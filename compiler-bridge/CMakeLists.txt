@@ -24,3 +24,22 @@ list(TRANSFORM headers REPLACE "(.+)" "<\\1>")
 target_precompile_headers(tilegauge_compiler PRIVATE ${headers})
 # The time of a compilation is spent inside libMLIR, so this code is optimised for building quickly.
 target_compile_options(tilegauge_compiler PRIVATE -O1)
+
+# The device's math library: C++ that the same clang compiles for the GPU, embedded as bitcode.
+set(math ${CMAKE_CURRENT_SOURCE_DIR}/gpu/nvptx/math)
+file(GLOB math_headers CONFIGURE_DEPENDS ${math}/*.h)
+add_custom_command(
+  OUTPUT math_library.cpp
+  COMMAND ${CMAKE_CXX_COMPILER} -x c++ -std=c++20 --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -O2
+          -ffreestanding -fno-exceptions -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -Wall
+          -Werror -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${math}/library.cu -o math_library.bc
+  COMMAND ${CMAKE_COMMAND} -DINPUT=math_library.bc -DOUTPUT=math_library.cpp -P ${math}/embed.cmake
+  DEPENDS ${math}/library.cu ${math}/embed.cmake ${math_headers}
+  COMMENT "Compiling the device's math library"
+  VERBATIM)
+target_sources(tilegauge_compiler PRIVATE math_library.cpp)
+
+# What code from the JIT calls for bf16 and fp8. They are loaded when a program has such a type.
+target_compile_definitions(
+  tilegauge_compiler PRIVATE TILEGAUGE_FLOAT16_UTILS="$<TARGET_FILE:mlir_float16_utils>"
+                             TILEGAUGE_APFLOAT_WRAPPERS="$<TARGET_FILE:mlir_apfloat_wrappers>")

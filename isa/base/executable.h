@@ -67,6 +67,8 @@ struct Program {
   /// What findings call it.
   std::string file;
   std::string text;
+  /// The same program unoptimised, or empty. An optimiser erases some faults, so the checks run on this too.
+  std::string unoptimized;
 };
 
 /// All that a machine needs for a run. Users' kernels and the compiler's output take this same form.

@@ -1,0 +1,99 @@
+#include "compiler-bridge/gpu/nvptx/emit_ptx.h"
+
+#include <fmt/format.h>
+#include <mlir/Dialect/GPU/Transforms/Passes.h>
+#include <mlir/Dialect/Vector/IR/VectorOps.h>
+#include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+#include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/isolate.h"
+#include "compiler-bridge/frontend/passes.h"
+#include "compiler-bridge/frontend/storage.h"
+#include "compiler-bridge/gpu/nvptx/arithmetic.h"
+#include "compiler-bridge/gpu/nvptx/lower.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+constexpr unsigned kWarpSize = 32;
+
+constexpr std::string_view kToScalarLoops =
+    "gpu.module(convert-linalg-to-loops,convert-vector-to-scf{full-unroll},math-expand-ops{ops=clampf},"
+    "memref-expand,fold-memref-alias-ops,expand-strided-metadata,affine-expand-index-ops,lower-affine)";
+
+constexpr std::string_view kToNvvm =
+    "convert-nvgpu-to-nvvm,convert-scf-to-cf,convert-vector-to-llvm,"
+    "gpu.module(convert-gpu-to-nvvm{use-bare-ptr-memref-call-conv}),convert-nvvm-to-llvm,"
+    "reconcile-unrealized-casts";
+
+constexpr std::string_view kAddLineTables =
+    "ensure-debug-info-scope-on-llvm-func{emission-kind=DebugDirectivesOnly}";
+
+/// Turns reductions across threads into shuffles of 32 bits.
+void expandCollectives(mlir::gpu::GPUModuleOp module) {
+  mlir::RewritePatternSet patterns(module.getContext());
+  mlir::populateGpuRewritePatterns(patterns);
+  mlir::populateGpuSubgroupIdPatterns(patterns);
+  mlir::populateGpuBreakDownSubgroupReducePatterns(patterns, 32, /*benefit=*/2);
+  mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpSize);
+  mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, kWarpSize);
+  std::ignore = mlir::applyPatternsGreedily(module, std::move(patterns));
+}
+
+/// `.loc` holds one place, so each op keeps the first that it names, or else its predecessor's.
+void flattenLocations(mlir::Operation* root) {
+  mlir::LocationAttr last = root->getLoc();
+  root->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
+    if (const auto place = op->getLoc()->findInstanceOf<mlir::FileLineColRange>()) {
+      last = mlir::FileLineColLoc::get(place.getFilename(), place.getStartLine(), place.getStartColumn());
+    }
+    op->setLoc(last);
+  });
+}
+
+void requireLowered(mlir::gpu::GPUModuleOp module) {
+  mlir::Operation* left = nullptr;
+  module.getBody()->walk([&](mlir::Operation* op) {
+    const llvm::StringRef dialect = op->getName().getDialectNamespace();
+    if (dialect == "llvm" || dialect == "nvvm") return;
+    if (!left || mlir::isa<mlir::UnrealizedConversionCastOp>(left)) left = op;
+  });
+  if (left) unsupported(left, fmt::format("this {} cannot be lowered to PTX", printed(left->getName())));
+}
+
+}  // namespace
+
+std::string lowerToPtx(mlir::gpu::GPUModuleOp original, uint32_t computeCapability,
+                       Optimization optimization) {
+  mlir::MLIRContext& context = *original.getContext();
+  mlir::registerBuiltinDialectTranslation(context);
+  mlir::registerGPUDialectTranslation(context);
+  mlir::registerLLVMDialectTranslation(context);
+  mlir::registerNVVMDialectTranslation(context);
+
+  mlir::OwningOpRef<mlir::ModuleOp> container = mlir::ModuleOp::create(original.getLoc());
+  mlir::gpu::GPUModuleOp module = original.clone();
+  module.removeTargetsAttr();
+  container->push_back(module);
+  stripSigns(module);
+  runPipeline(*container, kToScalarLoops);
+  expandArithmetic(module);
+  expandCollectives(module);
+  runPipeline(*container, kToNvvm);
+  requireLowered(module);
+  flattenLocations(*container);
+  runPipeline(*container, kAddLineTables);
+  return translateToPtx(module, computeCapability, optimization);
+}
+
+std::string emitPtx(mlir::gpu::GPUModuleOp module, uint32_t computeCapability) {
+  return runIsolated({toLocation(module.getLoc()), "the lowering to PTX"},
+                     [&] { return Reply{lowerToPtx(module, computeCapability, Optimization::Full)}; })
+      .front();
+}
+
+}  // namespace tilegauge::compiler
