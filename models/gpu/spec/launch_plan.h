@@ -2,11 +2,12 @@
 
 #include <cstdint>
 #include <memory>
-#include <vector>
+#include <string>
 
 #include "isa/base/executable.h"
 #include "isa/base/finding.h"
 #include "isa/ptx/kernel/kernel.h"
+#include "models/gpu/spec/machine_code.h"
 #include "models/gpu/spec/spec.h"
 
 namespace tilegauge::gpu {
@@ -19,6 +20,9 @@ struct LaunchPlan {
   uint64_t dynamicSharedBytes = 0;
   uint32_t registers = 0;
   uint32_t blocksPerSm = 0;
+  bool registersAreEstimated = false;
+  /// Null if the machine would refuse the launch.
+  std::shared_ptr<const MachineCode> code;
 
   uint64_t blocks() const { return grid[0] * grid[1] * grid[2]; }
   uint32_t threadsPerBlock() const { return block[0] * block[1] * block[2]; }

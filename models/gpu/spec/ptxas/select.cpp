@@ -1,0 +1,113 @@
+#include <cctype>
+
+#include "models/gpu/spec/ptxas/node.h"
+#include "models/gpu/spec/ptxas/recipe.h"
+
+namespace tilegauge::gpu::ptxas {
+namespace {
+
+using ptx::Action;
+using ptx::Operation;
+
+Unit unitOfAction(const ptx::Instruction& instruction) {
+  // A call's parameters travel in registers.
+  if (instruction.accessesMemory() && instruction.memory.isCallParameter) return Unit::Either;
+  switch (instruction.action) {
+    case Action::ReadSpecial:
+      return static_cast<ptx::SpecialRegister>(instruction.variant) >= ptx::SpecialRegister::Zero
+                 ? Unit::Logic
+                 : Unit::Constant;
+    case Action::Load: return Unit::Load;
+    case Action::Store: return Unit::Store;
+    case Action::Atomic: return Unit::Atomic;
+    case Action::Fence: return Unit::Fence;
+    case Action::Branch:
+    case Action::IndexedBranch:
+    case Action::Call:
+    case Action::Return:
+    case Action::Exit:
+    case Action::Trap: return Unit::Branch;
+    case Action::Barrier: return Unit::Barrier;
+    case Action::Sleep: return Unit::Sleep;
+    case Action::Shuffle:
+    case Action::Match:
+    case Action::Redux: return Unit::Shuffle;
+    case Action::Vote:
+    case Action::Elect:
+    case Action::ActiveMask: return Unit::Logic;
+    case Action::Compute:
+    case Action::AddressOf: return Unit::Either;
+    case Action::WarpBarrier:
+    case Action::Hint: break;
+  }
+  return Unit::Control;
+}
+
+void expand(Body& body, const Node& node, std::string_view recipe, Nodes& out) {
+  std::vector<Reg> chain = node.uses;
+  std::vector<Reg> aside;
+  for (char letter : recipe.substr(0, recipe.size() - 1)) {
+    Node step{.instruction = node.instruction, .guards = node.guards, .unit = unitOf(letter)};
+    const bool isChained = std::isupper(letter) != 0;
+    step.uses = isChained ? chain : node.uses;
+    // What is off the chain is mostly the other half of the result, which is counted there.
+    step.defs = {body.newReg(isChained ? 1 : 0)};
+    if (isChained) {
+      chain = step.defs;
+    } else {
+      aside.push_back(step.defs[0]);
+    }
+    out.push_back(std::move(step));
+  }
+  Node& last = out.emplace_back(node);
+  last.unit = unitOf(recipe.back());
+  if (recipe.size() == 1) return;
+  last.uses.insert(last.uses.end(), chain.begin(), chain.end());
+  // The two halves of a 64-bit move or logic operation do not wait for each other.
+  if (recipe.size() > 2) last.uses.insert(last.uses.end(), aside.begin(), aside.end());
+}
+
+void countFlop(const Node& node, Work& work) {
+  const ptx::Arithmetic& arithmetic = node.instruction->arithmetic;
+  if (!ptx::isFloat(arithmetic.type)) return;
+  uint32_t flop = 0;
+  if (arithmetic.operation == Operation::Add) flop = node.absorbed != nullptr ? 2 : 1;
+  if (arithmetic.operation == Operation::Multiply) flop = arithmetic.sources.size() == 3 ? 2 : 1;
+  if (arithmetic.operation == Operation::Divide || arithmetic.operation == Operation::SquareRoot) flop = 1;
+  if (arithmetic.type == ptx::Type::F32) {
+    work.fp32Flop += flop;
+  } else if (arithmetic.type == ptx::Type::F64) {
+    work.fp64Flop += flop;
+  } else {
+    work.fp16Flop += flop * ptx::bitsOf(arithmetic.type) / 16;
+  }
+}
+
+}  // namespace
+
+std::vector<Work> select(const Spec& spec, Body& body) {
+  std::vector<Work> works;
+  for (Nodes& nodes : body.segments) {
+    Work& work = works.emplace_back();
+    Nodes selected;
+    selected.reserve(nodes.size());
+    for (Node& node : nodes) {
+      if (node.instruction->isImplicit && node.instruction->action == Action::Compute) continue;
+      if (node.instruction->action == Action::Compute) {
+        countFlop(node, work);
+        expand(body, node, recipeOf(spec, node), selected);
+      } else {
+        node.unit = unitOfAction(*node.instruction);
+        selected.push_back(std::move(node));
+      }
+    }
+    for (const Node& node : selected) {
+      work.integer += node.unit == Unit::Logic || node.unit == Unit::Either || node.unit == Unit::Multiply;
+      work.special += node.unit == Unit::Special;
+    }
+    nodes = std::move(selected);
+  }
+  return works;
+}
+
+}  // namespace tilegauge::gpu::ptxas
