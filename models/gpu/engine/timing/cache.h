@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "models/gpu/engine/timing/reason.h"
+
+namespace tilegauge::gpu {
+
+/// The tags of a cache of 128-byte lines with four sectors each. The hardware hashes addresses over its sets,
+/// so this one is fully associative; a line that was used since the last sweep gets a second chance.
+/// It takes memory only for the lines that it holds.
+class Cache {
+ public:
+  struct Line {
+    uint64_t address = 0;
+    /// When the last fill arrives, and how long that fill took.
+    Ready ready;
+    uint32_t fillCycles = 0;
+    uint32_t next = 0;
+    /// A bit for each sector.
+    uint8_t valid = 0;
+    uint8_t dirty = 0;
+    bool wasUsed = false;
+  };
+
+  /// Empties it.
+  void reset(uint64_t bytes);
+
+  /// Null if it is absent.
+  Line* find(uint64_t address) {
+    for (uint32_t at = heads_[bucketOf(address)]; at != kEnd; at = lines_[at].next) {
+      if (lines_[at].address == address) return &lines_[at];
+    }
+    return nullptr;
+  }
+
+  /// Allocates the line if it is absent, and adds the dirty sectors that this evicts to `writeBacks`.
+  Line& obtain(uint64_t address, uint32_t& writeBacks) {
+    Line* line = find(address);
+    if (line == nullptr) return allocate(address, writeBacks);
+    line->wasUsed = true;
+    return *line;
+  }
+
+ private:
+  static constexpr uint32_t kEnd = ~uint32_t{0};
+
+  /// Neighbours stay near each other, and a stride of a power of two still spreads.
+  size_t bucketOf(uint64_t address) const {
+    return (address + ((address >> 4) * 0x9E3779B97F4A7C15 >> 40)) & (heads_.size() - 1);
+  }
+
+  Line& allocate(uint64_t address, uint32_t& writeBacks);
+  uint32_t evict();
+  void link(uint32_t at);
+
+  std::vector<Line> lines_;
+  std::vector<uint32_t> heads_ = {kEnd};
+  uint32_t capacity_ = 1;
+  uint32_t hand_ = 0;
+};
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,91 @@
+#include "models/gpu/engine/timing/device.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <deque>
+#include <stdexcept>
+
+#include "models/gpu/engine/timing/multiprocessor.h"
+#include "models/gpu/spec/occupancy.h"
+#include "sim/kernel.h"
+
+namespace tilegauge::gpu {
+
+/// The SMs are the kernel's first agents, and the dispatcher is its last.
+class Device::Model {
+ public:
+  explicit Model(Spec spec) : spec_(std::move(spec)), memory_(spec_), dispatcher_(spec_) {
+    for (uint32_t sm = 0; sm < spec_.smCount; ++sm) {
+      sms_.emplace_back(spec_, sm, launch_, dispatcher_, memory_,
+                        [this, sm](Cycle at) { kernel_.wake(sm, at); });
+      kernel_.add(fmt::format("sm{}", sm), [this, sm](Cycle now) { return stepSm(sms_[sm], now); });
+    }
+    kernel_.add("dispatcher", [this](Cycle now) { return stepDispatcher(now); });
+  }
+
+  LaunchTiming launch(const LaunchPlan& plan, GridSource& grid) {
+    if (!plan.code) throw std::logic_error("a launch that was refused cannot be timed");
+    const Cycle launchCycles = spec_.cyclesOf(spec_.launchNs);
+    const Cycle begin = std::max(now_, kernel_.now());
+    const uint64_t sharedBytes = plan.kernel->staticSharedBytes() + plan.dynamicSharedBytes;
+    launch_ = {&plan, &grid, begin + launchCycles, l1Bytes(spec_, sharedBytes, plan.blocksPerSm)};
+    launch_.tally.opCycles.resize(plan.code->ops.size());
+    launch_.tally.segmentLanes.resize(plan.code->segments.size());
+    for (Multiprocessor& sm : sms_) sm.reset();
+    dispatcher_.reset(plan.blocks(), plan.blocksPerSm, launch_.start);
+
+    kernel_.wake(spec_.smCount, dispatcher_.next());
+    kernel_.run();
+
+    now_ = launch_.start + memory_.busyCycles();
+    for (const Multiprocessor& sm : sms_) now_ = std::max(now_, sm.idleAt());
+    sim::Kernel::checkLimit(now_);
+    LaunchTiming timing;
+    if (launch_.retiredBlocks < plan.blocks()) {
+      timing.end = launch_.hasFaulted ? LaunchTiming::End::Faulted : LaunchTiming::End::Stuck;
+    }
+    timing.profile =
+        makeProfile(spec_, plan, launch_.tally, memory_.takeTraffic(), launchCycles, now_ - begin);
+    return timing;
+  }
+
+ private:
+  /// How far an SM may run ahead of the others. The first to ask gets a bus first, so a long lead is unfair
+  /// while one is congested. Otherwise it is harmless, and keeps an SM's state in the host's cache.
+  Cycle quantum(Cycle now) const {
+    constexpr Cycle kShortest = 256;
+    constexpr Cycle kLongest = 16384;
+    return memory_.isCongested(now) ? kShortest : std::clamp((now - launch_.start) / 4, kShortest, kLongest);
+  }
+
+  Cycle stepSm(Multiprocessor& sm, Cycle now) {
+    const Cycle next = sm.run(now, now + quantum(now));
+    if (launch_.hasFaulted) kernel_.stop();
+    kernel_.wake(spec_.smCount, dispatcher_.next());
+    return next;
+  }
+
+  Cycle stepDispatcher(Cycle now) {
+    while (dispatcher_.next() <= now) {
+      const Dispatcher::Assignment assignment = dispatcher_.take();
+      sms_[assignment.sm].admit(assignment.block, assignment.start);
+    }
+    return dispatcher_.next();
+  }
+
+  const Spec spec_;
+  sim::Kernel kernel_;
+  MemorySystem memory_;
+  Dispatcher dispatcher_;
+  Launching launch_;
+  std::deque<Multiprocessor> sms_;
+  Cycle now_ = 0;
+};
+
+Device::Device(const Spec& spec) : model_(std::make_unique<Model>(spec)) {}
+Device::~Device() = default;
+
+LaunchTiming Device::launch(const LaunchPlan& plan, GridSource& grid) { return model_->launch(plan, grid); }
+
+}  // namespace tilegauge::gpu

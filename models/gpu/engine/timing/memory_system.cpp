@@ -1,0 +1,138 @@
+#include "models/gpu/engine/timing/memory_system.h"
+
+#include <bit>
+#include <utility>
+
+namespace tilegauge::gpu {
+namespace {
+
+/// A longer wait for a bus is blamed on its bandwidth.
+constexpr Cycle kShortQueue = 64;
+constexpr Cycle kCongestionMemory = 2048;
+
+/// The fill may have been asked for by an SM that is far ahead in time. Then this request would have made it.
+Ready awaitFill(const Cache::Line& line, Ready ready) {
+  return std::max(ready, std::min(line.ready, Ready(ready.at() + line.fillCycles, line.ready.why())));
+}
+
+void fill(Cache::Line& line, uint8_t sectors, Cycle asked, Ready arrives) {
+  line.valid |= sectors;
+  line.ready = std::max(line.ready, arrives);
+  line.fillCycles = std::min<Cycle>(arrives.at() - asked, UINT32_MAX);
+}
+
+uint8_t widenToBursts(uint8_t sectors, uint32_t burst) {
+  uint32_t widened = 0;
+  for (uint32_t group = (1U << burst) - 1; (group & 0xF) != 0; group <<= burst) {
+    if ((sectors & group) != 0) widened |= group;
+  }
+  return widened & 0xF;
+}
+
+}  // namespace
+
+MemorySystem::MemorySystem(const Spec& spec)
+    : spec_(spec),
+      dramLatency_(spec.cyclesOf(spec.dramLatencyNs)),
+      partitions_(spec.l2Partitions),
+      l2_(spec.l2BytesPerCycle / kSectorBytes),
+      dram_(spec.dramBytesPerCycle() * spec.dramEfficiency / kSectorBytes) {
+  for (Cache& partition : partitions_) partition.reset(uint64_t{spec.l2Kib} * 1024 / spec.l2Partitions);
+}
+
+uint32_t MemorySystem::homeOf(uint64_t line) const {
+  // Partitions interleave in 4 KiB pieces, by a hash.
+  const uint64_t hash = (line >> 5) * 0x9E3779B97F4A7C15 >> 32;
+  return hash * spec_.l2Partitions >> 32;
+}
+
+Cycle MemorySystem::crossing(uint32_t sm, uint64_t line) const {
+  return sm % spec_.l2Partitions == homeOf(line) ? 0 : spec_.l2FarLatency;
+}
+
+Ready MemorySystem::enter(uint32_t sectors, Cycle at) {
+  traffic_.l2 += sectors;
+  const Cycle served = l2_.book(at, sectors);
+  if (served - at <= kShortQueue) return {served, Reason::L2Latency};
+  congestedUntil_ = std::max(congestedUntil_, served + kCongestionMemory);
+  return {served, Reason::L2Bandwidth};
+}
+
+Ready MemorySystem::transfer(uint32_t sectors, Ready ready) {
+  const Cycle served = dram_.book(ready.at(), sectors);
+  if (served - ready.at() <= kShortQueue) return {served, ready.why()};
+  congestedUntil_ = std::max(congestedUntil_, served + kCongestionMemory);
+  return {served, Reason::DramBandwidth};
+}
+
+Cache::Line& MemorySystem::obtain(uint32_t partition, uint64_t line, Ready& ready) {
+  uint32_t writeBacks = 0;
+  Cache::Line& entry = partitions_[partition].obtain(line, writeBacks);
+  if (writeBacks > 0) {
+    traffic_.dramWrites += writeBacks;
+    ready = transfer(writeBacks, ready);
+  }
+  return entry;
+}
+
+Ready MemorySystem::fetch(Cache::Line& line, uint8_t sectors, Ready ready) {
+  const uint8_t missing = sectors & ~line.valid;
+  traffic_.l2ReadMisses += std::popcount(missing);
+  if (missing == 0) return awaitFill(line, ready);
+  const uint8_t fetched = widenToBursts(missing, spec_.dramBurstSectors) & ~line.valid;
+  traffic_.dramReads += std::popcount(fetched);
+  const Ready moved = transfer(std::popcount(fetched), ready);
+  const Ready arrives(moved.at() + dramLatency_,
+                      moved.why() == Reason::L2Latency ? Reason::DramLatency : moved.why());
+  fill(line, fetched, ready.at(), arrives);
+  return arrives;
+}
+
+Ready MemorySystem::read(uint32_t sm, LineAccess access, Cycle at) {
+  const auto sectors = static_cast<uint8_t>(access.sectors);
+  traffic_.l2Reads += std::popcount(sectors);
+  Ready ready = enter(std::popcount(sectors), at);
+  const uint32_t own = sm % spec_.l2Partitions;
+  const uint32_t home = homeOf(access.line);
+  Cache::Line& near = obtain(own, access.line, ready);
+  if (own == home) return fetch(near, sectors, ready).after(spec_.l2Latency);
+
+  const uint8_t missing = sectors & ~near.valid;
+  if (missing == 0) return awaitFill(near, ready).after(spec_.l2Latency);
+  Cache::Line& far = obtain(home, access.line, ready);
+  const Ready arrives = fetch(far, missing, ready).after(spec_.l2FarLatency);
+  fill(near, missing, ready.at(), arrives);
+  return arrives.after(spec_.l2Latency);
+}
+
+Ready MemorySystem::write(uint32_t sm, LineAccess access, Cycle at) {
+  const auto sectors = static_cast<uint8_t>(access.sectors);
+  Ready ready = enter(std::popcount(sectors), at);
+  Cache::Line& line = obtain(homeOf(access.line), access.line, ready);
+  line.valid |= sectors;
+  line.dirty |= sectors;
+  return ready.after(spec_.l2Latency + crossing(sm, access.line));
+}
+
+Ready MemorySystem::update(uint32_t sm, LineAccess access, uint32_t collisions, Cycle at) {
+  const auto sectors = static_cast<uint8_t>(access.sectors);
+  traffic_.l2Reads += std::popcount(sectors);
+  Ready ready = enter(std::popcount(sectors), at);
+  Cache::Line& line = obtain(homeOf(access.line), access.line, ready);
+  ready = fetch(line, sectors, ready);
+  line.dirty |= sectors;
+  // Updates come in the order of time, so a line's backlog is real.
+  ready = std::max(ready, line.ready);
+  line.ready = {ready.at() + static_cast<Cycle>(std::ceil(collisions * spec_.l2AtomicInterval)),
+                Reason::Atomic};
+  if (collisions > 1) ready = line.ready;
+  return ready.after(spec_.l2Latency + crossing(sm, access.line));
+}
+
+Cycle MemorySystem::busyCycles() const {
+  return std::max(l2_.cyclesFor(traffic_.l2), dram_.cyclesFor(traffic_.dramReads + traffic_.dramWrites));
+}
+
+MemoryTraffic MemorySystem::takeTraffic() { return std::exchange(traffic_, {}); }
+
+}  // namespace tilegauge::gpu

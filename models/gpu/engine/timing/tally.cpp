@@ -1,0 +1,94 @@
+#include "models/gpu/engine/timing/tally.h"
+
+#include <algorithm>
+#include <map>
+
+#include "sim/stalls.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+std::vector<sim::Usage> usageOf(const Spec& spec, const MachineCode& code, const Tally& tally,
+                                const MemoryTraffic& traffic) {
+  const auto sum = [&](uint32_t Work::* kind) {
+    double total = 0;
+    for (size_t i = 0; i < code.segments.size(); ++i) {
+      total += static_cast<double>(tally.segmentLanes[i]) * (code.segments[i].work.*kind);
+    }
+    return total;
+  };
+  const auto bytes = [](uint64_t count, uint32_t size) { return static_cast<double>(count) * size; };
+  const double schedulers = spec.smCount * kSchedulersPerSm;
+  const double lanes = schedulers * ptx::kWarpSize;
+  const double bankBytes = spec.smCount * kLineBytes;
+  return {
+      {"fp32", "FLOP", sum(&Work::fp32Flop), 2 * lanes / spec.fp32Interval},
+      {"fp64", "FLOP", sum(&Work::fp64Flop), 2 * lanes / spec.fp64Interval},
+      {"fp16", "FLOP", sum(&Work::fp16Flop), 4 * lanes / spec.fp16Interval},
+      {"integer", "op", sum(&Work::integer), lanes * std::min(1.0, 2.0 / spec.integerInterval)},
+      {"special", "op", sum(&Work::special), lanes / spec.specialInterval},
+      {"shared", "B", bytes(tally.sharedPasses, kLineBytes), bankBytes},
+      {"l1", "B", bytes(tally.l1Passes, kLineBytes), bankBytes},
+      {"l2", "B", bytes(traffic.l2, kSectorBytes), spec.l2BytesPerCycle},
+      {"dram", "B", bytes(traffic.dramReads + traffic.dramWrites, kSectorBytes), spec.dramBytesPerCycle()},
+      {"issue", "instruction", static_cast<double>(tally.issued), schedulers},
+  };
+}
+
+/// Shares `cycles` among the lines of the user's source, or of the PTX where that has no `.loc`.
+std::vector<sim::LineCycles> slowestLines(const LaunchPlan& plan, const Tally& tally, Cycle cycles) {
+  constexpr size_t kMostLines = 10;
+  std::map<uint32_t, uint64_t> byInstruction;
+  for (size_t op = 0; op < tally.opCycles.size(); ++op) {
+    if (tally.opCycles[op] > 0) byInstruction[plan.code->origins[op]] += tally.opCycles[op];
+  }
+  std::map<std::pair<std::string, uint32_t>, uint64_t> byLine;
+  for (const auto& [instruction, weight] : byInstruction) {
+    const Location place =
+        plan.kernel->module->locate(*plan.kernel->instructions[instruction].statement).back();
+    byLine[{place.file, place.line}] += weight;
+  }
+
+  std::vector<sim::LineCycles> lines;
+  std::vector<uint64_t> weights;
+  for (const auto& [line, weight] : byLine) {
+    lines.push_back({.location = {line.first, line.second}});
+    weights.push_back(weight);
+  }
+  const std::vector<Cycle> shares = sim::apportion(weights, cycles);
+  for (size_t i = 0; i < lines.size(); ++i) lines[i].cycles = shares[i];
+  std::erase_if(lines, [](const sim::LineCycles& line) { return line.cycles == 0; });
+  std::ranges::sort(lines, [](const sim::LineCycles& a, const sim::LineCycles& b) {
+    return std::tie(b.cycles, a.location.file, a.location.line) <
+           std::tie(a.cycles, b.location.file, b.location.line);
+  });
+  lines.resize(std::min(lines.size(), kMostLines));
+  return lines;
+}
+
+}  // namespace
+
+sim::Profile makeProfile(const Spec& spec, const LaunchPlan& plan, const Tally& tally,
+                         const MemoryTraffic& traffic, Cycle launchCycles, Cycle cycles) {
+  const uint64_t schedulers = spec.smCount * kSchedulersPerSm;
+  std::array charged = tally.stalls;
+  charged[static_cast<size_t>(Reason::Issue)] = tally.issued;
+  charged[static_cast<size_t>(Reason::Launch)] = launchCycles * schedulers;
+  return {
+      .cycles = cycles,
+      .stalls = sim::averageStalls(kReasonNames, charged, "idle", schedulers, cycles),
+      .usage = usageOf(spec, *plan.code, tally, traffic),
+      .lines = slowestLines(plan, tally, cycles - launchCycles),
+      .counters = {{"gpu.machine_instructions", tally.issued},
+                   {"gpu.l1_hit_sectors", tally.l1ReadSectors - tally.l1MissedSectors},
+                   {"gpu.l1_miss_sectors", tally.l1MissedSectors},
+                   {"gpu.l2_hit_sectors", traffic.l2Reads - traffic.l2ReadMisses},
+                   {"gpu.l2_miss_sectors", traffic.l2ReadMisses},
+                   {"gpu.l2_bytes", traffic.l2 * kSectorBytes},
+                   {"gpu.dram_read_bytes", traffic.dramReads * kSectorBytes},
+                   {"gpu.dram_write_bytes", traffic.dramWrites * kSectorBytes},
+                   {"gpu.dram_bytes", (traffic.dramReads + traffic.dramWrites) * kSectorBytes}},
+  };
+}
+
+}  // namespace tilegauge::gpu
