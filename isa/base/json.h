@@ -70,6 +70,9 @@ class Json {
   std::vector<Json> children_;
 };
 
+/// In double quotes, with escapes. Bytes that are not UTF-8 become U+FFFD.
+std::string toJsonString(const std::string& text);
+
 /// Checks the optional `version` of a workload or a machine file. A later one is Unsupported.
 void checkFormatVersion(const Json& document);
 

@@ -186,4 +186,8 @@ Json Json::parse(std::string bytes, const std::string& file) {
   return Builder(decodeText(std::move(bytes), file), file).build();
 }
 
+std::string toJsonString(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/false, nlohmann::json::error_handler_t::replace);
+}
+
 }  // namespace tilegauge

@@ -28,6 +28,8 @@ struct Machine {
   std::string description;
   /// By dotted path: "clock_mhz", "l2.latency".
   std::map<std::string, Parameter> parameters;
+  /// The user's files that it was read from.
+  std::vector<std::string> files;
 };
 
 }  // namespace tilegauge

@@ -162,6 +162,7 @@ Machine loadMachine(const std::string& nameOrPath, const std::vector<std::string
                     const Location& namedAt, const std::string& folder) {
   std::vector<std::string> chain;
   Machine machine = load(nameOrPath, namedAt, folder, chain);
+  machine.files = std::move(chain);
   for (const std::string& setting : settings) applySetting(machine, setting);
   return machine;
 }

@@ -1,0 +1,180 @@
+#include "tools/cli/commands.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <functional>
+#include <new>
+
+#include "isa/base/file.h"
+#include "isa/base/machine_file.h"
+#include "isa/base/text.h"
+#include "tools/cli/command_line.h"
+#include "tools/driver/data/output.h"
+#include "tools/driver/plan/program_file.h"
+#include "tools/report/json.h"
+#include "tools/report/text.h"
+
+namespace tilegauge::cli {
+namespace {
+
+void say(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) == text.size() && std::fflush(stdout) == 0) return;
+  throw InputError({}, fmt::format("cannot write to stdout: {}", std::strerror(errno)));
+}
+
+void complain(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+Exit complain(const Error& error, Exit exit) {
+  complain(report::toText(error));
+  return exit;
+}
+
+/// Turns whatever ends the action into a message and an exit code.
+Exit attempt(const std::function<Exit()>& action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    return complain(error, Exit::BadInput);
+  } catch (const Unsupported& error) {
+    return complain(error, Exit::NoVerdict);
+  } catch (const std::bad_alloc&) {
+    return complain(Error({}, "this computer's memory has run out; try smaller buffers, or `estimate`"),
+                    Exit::NoVerdict);
+  } catch (const std::exception& error) {
+    return complain(Error({}, fmt::format("a fault of tilegauge, not of your input: {}", error.what())),
+                    Exit::Fault);
+  }
+}
+
+/// What kernels print, kept apart from the diagnostics that follow it.
+class KernelOutput {
+ public:
+  void print(std::string_view text) {
+    complain(printable(text, "\n\t"));
+    if (!text.empty()) isInsideLine_ = !text.ends_with('\n');
+  }
+
+  ~KernelOutput() { complain(isInsideLine_ ? "\n" : ""); }
+
+ private:
+  bool isInsideLine_ = false;
+};
+
+driver::Job openJob(const std::string& path, const driver::Options& options) {
+  if (path != "-") return driver::Job({path}, options);
+  return driver::Job({"<stdin>", readStandardInput(driver::kMaxProgramBytes)}, options);
+}
+
+void prepareJson(const CommandLine& line, const std::vector<std::string>& inputs) {
+  if (!line.json.empty() && line.json != "-") driver::prepareOutput(line.json, inputs);
+}
+
+void writeJson(const CommandLine& line, const std::string& json) {
+  if (line.json == "-") {
+    say(json);
+  } else if (!line.json.empty()) {
+    driver::writeFile(line.json, {json});
+  }
+}
+
+Exit diagnose(const Verdict& verdict) {
+  for (const Finding& finding : verdict.findings) complain(report::toText(finding));
+  return verdict.hasError() ? Exit::WrongProgram : Exit::Clean;
+}
+
+Exit present(const CommandLine& line, const report::Report& report) {
+  const Exit exit = diagnose(report.verdict);
+  if (line.json != "-") say(report::toText(report));
+  if (exit != Exit::Clean || !line.strict || report.verdict.notChecked.empty()) return exit;
+  for (const NotChecked& gap : report.verdict.notChecked) {
+    complain(report::toText(
+        Error({report.inputs[0]}, fmt::format("--strict, and not checked: {}: {}", gap.what, gap.why))));
+  }
+  return Exit::NoVerdict;
+}
+
+report::Report simulate(const CommandLine& line) {
+  KernelOutput output;
+  driver::Options options = line.options;
+  options.print = [&](std::string_view text) { output.print(text); };
+  const driver::Job job = openJob(line.operands[0], options);
+  prepareJson(line, job.filesRead());
+  return line.command == "run" ? job.run(line.out).report : job.estimate();
+}
+
+Exit runOrEstimate(const CommandLine& line) {
+  const report::Report report = simulate(line);
+  const Exit exit = present(line, report);
+  writeJson(line, report::toJson(report));
+  return exit;
+}
+
+/// One bad input does not keep the others from being checked.
+Exit check(const CommandLine& line) {
+  std::vector<report::Report> reports;
+  Exit worst = Exit::Clean;
+  for (const std::string& path : line.operands) {
+    worst = std::max(worst, attempt([&] {
+                       const driver::Job job = openJob(path, line.options);
+                       prepareJson(line, job.filesRead());
+                       return present(line, reports.emplace_back(job.check()));
+                     }));
+  }
+  if (reports.size() == line.operands.size()) writeJson(line, report::toJson(report::merge(reports)));
+  return worst;
+}
+
+Exit compile(const CommandLine& line) {
+  const driver::Compilation compilation =
+      openJob(line.operands[0], line.options).compile(line.emit, line.out);
+  if (line.out.empty()) say(compilation.text);
+  return diagnose(compilation.verdict);
+}
+
+Exit machines(const CommandLine& line) {
+  const auto show = [&](const auto& what, const std::vector<std::string>& inputs) {
+    prepareJson(line, inputs);
+    if (line.json != "-") say(report::toText(what));
+    writeJson(line, report::toJson(what));
+    return Exit::Clean;
+  };
+  if (!line.operands.empty()) {
+    const Machine machine = driver::openMachine(line.operands[0], line.options.settings);
+    return show(machine, machine.files);
+  }
+  if (!line.options.settings.empty()) throw InputError({}, "--set needs the name of a machine");
+  std::vector<Machine> all;
+  for (const std::string& name : machineNames()) all.push_back(loadMachine(name));
+  return show(all, {});
+}
+
+Exit dispatch(const CommandLine& line) {
+  if (line.command == "machines") return machines(line);
+  if (line.command == "check") return check(line);
+  try {
+    return line.command == "compile" ? compile(line) : runOrEstimate(line);
+  } catch (const driver::NeedsWorkload& error) {
+    complain(error, Exit::BadInput);
+    if (line.json == "-") {
+      complain(error.skeleton());
+    } else {
+      say(error.skeleton());
+    }
+    return Exit::BadInput;
+  }
+}
+
+}  // namespace
+
+Exit execute(const std::vector<std::string>& words) {
+  return attempt([&] {
+    const std::optional<CommandLine> line = parseCommandLine(words);
+    return line ? dispatch(*line) : Exit::Clean;
+  });
+}
+
+}  // namespace tilegauge::cli

@@ -1,0 +1,5 @@
+tilegauge_room(driver USES report compiler gpu_engine)
+target_compile_definitions(tilegauge_driver PRIVATE TILEGAUGE_VERSION="${PROJECT_VERSION}")
+target_precompile_headers(tilegauge_driver PRIVATE <algorithm> <cmath> <filesystem> <functional> <map> <memory>
+                          <optional> <set> <span> <variant> <vector> <fmt/format.h>)
+target_compile_options(tilegauge_driver PRIVATE -O1 -fpch-instantiate-templates)

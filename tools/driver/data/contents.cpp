@@ -1,0 +1,201 @@
+#include "tools/driver/data/contents.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "isa/base/error.h"
+#include "isa/base/file.h"
+#include "isa/base/text.h"
+#include "tools/driver/data/npy.h"
+
+namespace tilegauge::driver {
+namespace {
+
+/// FNV-1a, so that a buffer's default seed follows its name and not its place in the workload.
+uint64_t seedOf(const std::string& name) {
+  uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : name) hash = (hash ^ byte) * 0x100000001b3;
+  return hash >> 11;  // exact in every reader of JSON
+}
+
+bool hasExtension(const std::string& path, std::initializer_list<std::string_view> extensions) {
+  return std::ranges::count(extensions, extensionOf(path)) != 0;
+}
+
+/// Settles the type of one buffer, and gives it values.
+class Loader {
+ public:
+  Loader(const Declaration& declaration, const std::optional<TensorType>& hint, Verdict& verdict)
+      : name_(declaration.name), element_(declaration.dtype), shape_(declaration.shape), verdict_(verdict) {
+    if (hint && !element_) element_ = hint->element;
+    if (hint) hintedShape_ = hint->shape;
+  }
+
+  Buffer unwritten() const { return {{element(), shape()}}; }
+
+  Buffer load(const Values& values, uint64_t seed) const {
+    switch (values.kind) {
+      case Values::Kind::Random: return {{element(), shape()}, Buffer::Random{seed}};
+      case Values::Kind::Fill:
+        return {{element(), shape()}, Buffer::Fill{values.literals[0].bitsIn(element())}};
+      case Values::Kind::List: return holding(fromList(values));
+      default: return holding(fromFile(values));
+    }
+  }
+
+ private:
+  static Buffer holding(Tensor tensor) {
+    if (tensor.type.element == ElementType::I1) {
+      for (std::byte& truth : tensor.data) truth = std::byte{truth != std::byte{0}};
+    }
+    return {tensor.type, std::make_shared<const std::vector<std::byte>>(std::move(tensor.data))};
+  }
+
+  [[noreturn]] void lacks(std::string_view key) const {
+    throw InputError(name_.location,
+                     fmt::format("buffer {} needs a '{}', which neither a .npy file nor the program gives",
+                                 quote(name_.text), key));
+  }
+
+  ElementType element() const {
+    if (!element_) lacks("dtype");
+    return *element_;
+  }
+
+  Shape shape() const {
+    if (shape_) return *shape_;
+    if (!hintedShape_ || std::ranges::count(*hintedShape_, kDynamicSize) != 0) lacks("shape");
+    return *hintedShape_;
+  }
+
+  /// The type of values that come with no shape. Their number can settle one dynamic size.
+  TensorType typeOfFlat(uint64_t count) const {
+    TensorType type{element(), shape_.value_or(hintedShape_.value_or(Shape{kDynamicSize}))};
+    if (std::ranges::count(type.shape, kDynamicSize) > 1) lacks("shape");
+    if (const auto open = std::ranges::find(type.shape, kDynamicSize); open != type.shape.end()) {
+      *open = 1;
+      *open = count / std::max<uint64_t>(type.elements(), 1);
+    }
+    return type;
+  }
+
+  Tensor fromList(const Values& values) const {
+    const size_t count = values.literals.size();
+    Tensor tensor{typeOfFlat(count)};
+    if (tensor.type.elements() != count) {
+      throw InputError(values.location,
+                       fmt::format("{} where buffer {}, which is {}, needs {}", counted(count, "value"),
+                                   quote(name_.text), toString(tensor.type), tensor.type.elements()));
+    }
+    tensor.data.resize(tensor.type.bytes());
+    for (size_t i = 0; i < count; ++i)
+      storeElement(element(), tensor.data, i, values.literals[i].bitsIn(element()));
+    return tensor;
+  }
+
+  Tensor fromFile(const Values& values) const {
+    const std::string bytes = readFile(values.path, kMaxDataFileBytes, values.location);
+    if (!isNpy(bytes) && !hasExtension(values.path, {".npy", ".npz", ".pkl", ".pickle", ".pt", ".pth"}))
+      return fromRaw(bytes, values);
+    Tensor tensor = readNpy(bytes, values.path, element_);
+    if (shape_ && *shape_ != tensor.type.shape) {
+      const bool oneIsFlat = shape_->size() == 1 || tensor.type.shape.size() == 1;
+      if (!oneIsFlat || TensorType{.shape = *shape_}.elements() != tensor.type.elements()) {
+        throw InputError(values.location,
+                         fmt::format("{} is {} where {} is needed for buffer {}", values.path,
+                                     toString(tensor.type.shape), toString(*shape_), quote(name_.text)));
+      }
+      tensor.type.shape = *shape_;
+    }
+    return element_.value_or(tensor.type.element) == tensor.type.element ? std::move(tensor)
+                                                                         : converted(tensor, values);
+  }
+
+  Tensor fromRaw(const std::string& bytes, const Values& values) const {
+    if (hasExtension(values.path, {".csv", ".tsv", ".txt", ".json", ".safetensors", ".gz", ".zip"})) {
+      throw InputError(
+          values.location,
+          values.path + " is neither .npy nor raw bytes, by its name; save the array with numpy.save");
+    }
+    const TensorType type = typeOfFlat(bytes.size() / bytesOf(element()));
+    if (type.bytes() != bytes.size() || (bytes.empty() && !shape_)) {
+      throw InputError(values.location,
+                       fmt::format("{} has {} where buffer {}, which is {}, needs {}", values.path,
+                                   counted(bytes.size(), "raw byte"), quote(name_.text), toString(type),
+                                   type.bytes() == 0 ? "a 'shape'" : std::to_string(type.bytes())));
+    }
+    const auto data = std::as_bytes(std::span(bytes));
+    return {type, {data.begin(), data.end()}};
+  }
+
+  Tensor converted(const Tensor& from, const Values& values) const {
+    const ElementType source = from.type.element;
+    const ElementType target = element();
+    Tensor to{{target, from.type.shape}};
+    to.data.resize(to.type.bytes());
+    const uint64_t count = from.type.elements();
+    uint64_t rounded = 0;
+    for (uint64_t i = 0; i < count; ++i) {
+      const uint64_t sourceBits = loadElement(source, from.data, i);
+      const Number value = valueOf(source, sourceBits);
+      const auto bits = bitsOf(target, value);
+      if (!bits) {
+        throw InputError(
+            values.location,
+            fmt::format("element {} of {} is {}, which does not fit buffer {}: {} holds {}",
+                        formatIndex(from.type.shape, i), values.path, formatElement(source, sourceBits),
+                        quote(name_.text), nameOf(target), describeRange(target)));
+      }
+      storeElement(target, to.data, i, *bits);
+      rounded += std::islessgreater(valueOf(target, *bits), value) ? 1 : 0;
+    }
+    verdict_.findings.push_back(
+        {"input.converted",
+         Severity::Warning,
+         fmt::format("{} holds {} and buffer {} is {}: converted, with {} of {} rounded", values.path,
+                     nameOf(source), quote(name_.text), nameOf(target), rounded, counted(count, "value")),
+         {values.location}});
+    return to;
+  }
+
+  const Word& name_;
+  std::optional<ElementType> element_;
+  std::optional<Shape> shape_;
+  std::optional<Shape> hintedShape_;
+  Verdict& verdict_;
+};
+
+}  // namespace
+
+Buffer makeBuffer(const Declaration& declaration, const std::optional<TensorType>& hint, Verdict& verdict) {
+  const uint64_t seed = declaration.seed.value_or(seedOf(declaration.name.text));
+  const auto hasShape = [](const std::optional<Values>& values) {
+    return values && (values->kind == Values::Kind::File || values->kind == Values::Kind::List);
+  };
+  Declaration settled = declaration;
+  const bool isOpen = !hint ? !declaration.dtype || !declaration.shape
+                            : !declaration.shape && std::ranges::count(hint->shape, kDynamicSize) != 0;
+  if (isOpen && !hasShape(declaration.contents) && hasShape(declaration.expect)) {
+    Verdict warnedLater;
+    const TensorType type = Loader(declaration, hint, warnedLater).load(*declaration.expect, seed).type;
+    settled.dtype = type.element;
+    settled.shape = type.shape;
+  }
+  const Loader loader(settled, hint, verdict);
+  return declaration.contents ? loader.load(*declaration.contents, seed) : loader.unwritten();
+}
+
+Buffer makeExpected(const Declaration& declaration, const TensorType& type, Verdict& verdict) {
+  const Declaration settled{declaration.name, type.element, type.shape};
+  return Loader(settled, std::nullopt, verdict).load(*declaration.expect, 0);
+}
+
+std::string formatIndex(const Shape& shape, uint64_t element) {
+  Shape index(shape.size());
+  for (size_t axis = shape.size(); axis-- > 0; element /= shape[axis]) index[axis] = element % shape[axis];
+  return fmt::format("[{}]", fmt::join(index, ", "));
+}
+
+}  // namespace tilegauge::driver

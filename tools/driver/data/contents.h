@@ -1,0 +1,24 @@
+#pragma once
+
+#include <optional>
+
+#include "isa/base/buffer.h"
+#include "isa/base/finding.h"
+#include "tools/driver/workload/workload.h"
+
+namespace tilegauge::driver {
+
+inline constexpr uint64_t kMaxDataFileBytes = uint64_t{4} << 30;
+
+/// Makes the buffer that a declaration describes. `hint` is the type that a program gives it, perhaps with
+/// dynamic sizes; it supplies only what the declaration and its file leave open. A file of another type adds
+/// `input.converted`. Throws InputError.
+Buffer makeBuffer(const Declaration& declaration, const std::optional<TensorType>& hint, Verdict& verdict);
+
+/// What the declaration's `expect` says that a buffer of this type should hold.
+Buffer makeExpected(const Declaration& declaration, const TensorType& type, Verdict& verdict);
+
+/// "[2, 5]" for the element at that place in C order.
+std::string formatIndex(const Shape& shape, uint64_t element);
+
+}  // namespace tilegauge::driver

@@ -1,0 +1,30 @@
+#include "tools/driver/family/family.h"
+
+#include <fmt/format.h>
+
+#include "isa/base/error.h"
+#include "isa/base/text.h"
+
+namespace tilegauge::driver {
+
+std::unique_ptr<Target> makeTarget(const Machine& machine, const Location& namedAt) {
+  using Factory = std::unique_ptr<Target> (*)(const Machine&);
+  static const std::map<std::string, Factory> families = {
+      {"aie", nullptr},
+      {"gpu", makeGpuTarget},
+      {"host", makeHostTarget},
+      {"ipu", nullptr},
+  };
+  const auto family = families.find(machine.family);
+  if (family != families.end() && family->second != nullptr) return family->second(machine);
+
+  const std::string what = fmt::format("family {} of machine {}", quote(machine.family), quote(machine.name));
+  if (family != families.end()) throw Unsupported(namedAt, "the " + what + " is not supported");
+  std::vector<std::string> names;
+  for (const auto& [name, factory] : families) {
+    if (factory != nullptr) names.push_back(name);
+  }
+  throw InputError(namedAt, fmt::format("unknown {}; {}", what, cureFor(machine.family, names, "families")));
+}
+
+}  // namespace tilegauge::driver

@@ -1,0 +1,190 @@
+#include "tools/driver/plan/plan.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "isa/base/error.h"
+#include "isa/base/file.h"
+#include "isa/base/text.h"
+#include "tools/driver/data/contents.h"
+#include "tools/driver/plan/signature.h"
+
+namespace tilegauge::driver {
+namespace {
+
+/// Visits each name of a buffer, as a `std::string&` or a `const std::string&`.
+template <typename Arguments, typename Visitor>
+void visitPointers(Arguments& arguments, Visitor& visit) {
+  for (auto& argument : arguments) {
+    if (auto* pointer = std::get_if<Argument::Pointer>(&argument.value)) visit(pointer->buffer);
+    if (auto* structure = std::get_if<Argument::Struct>(&argument.value))
+      visitPointers(structure->fields, visit);
+  }
+}
+
+template <typename AnyCall, typename Visitor>
+void visitBuffers(AnyCall& call, Visitor visit) {
+  visitPointers(call.arguments, visit);
+  for (auto& [symbol, buffer] : call.launch.symbols) visit(buffer);
+}
+
+TensorType hintFrom(const compiler::Parameter& parameter) {
+  return {parameter.type.element,
+          parameter.unranked ? Shape{kDynamicSize, kDynamicSize} : parameter.type.shape};
+}
+
+class Binder {
+ public:
+  Binder(const Workload& workload, Plan& plan) : workload_(workload), plan_(plan) {
+    for (const Declaration& buffer : workload.buffers) {
+      declarations_[buffer.name.text] = &buffer;
+      plan.names.insert(buffer.name.text);
+      for (const auto* values : {&buffer.contents, &buffer.expect}) {
+        if (*values && (*values)->kind == Values::Kind::File) plan.filesRead.push_back((*values)->path);
+      }
+    }
+    for (const CallRequest& request : workload.calls) {
+      for (const Word& result : request.results) plan.names.insert(result.text);
+    }
+    plan.choices = workload.choices;
+  }
+
+  void bind() {
+    std::vector<Step> steps;
+    for (const CallRequest& request : workload_.calls) {
+      steps.push_back({{request.call}});
+      steps.back().call.program = programIndex(request.program);
+    }
+    if (plan_.verdict.hasError()) return;
+    // A later call may give the type of a buffer that an earlier kernel takes.
+    for (size_t i = 0; i < steps.size(); ++i) findEntry(workload_.calls[i], steps[i]);
+    for (size_t i = 0; i < steps.size(); ++i) addStep(workload_.calls[i], std::move(steps[i]));
+    for (const Declaration& buffer : workload_.buffers) addExpectation(buffer);
+  }
+
+ private:
+  size_t programIndex(const Word& path) {
+    const size_t index =
+        std::ranges::find(plan_.programs, path.text, &ProgramFile::file) - plan_.programs.begin();
+    if (index < plan_.programs.size()) return index;
+    plan_.filesRead.push_back(path.text);
+    plan_.programs.push_back(openProgram(path.text, readFile(path.text, kMaxProgramBytes, path.location)));
+    if (const auto& mlir = plan_.programs.back().mlir) plan_.verdict.append(mlir->verdict());
+    return index;
+  }
+
+  void findEntry(const CallRequest& request, Step& step) {
+    if (!plan_.programs[step.call.program].mlir) {
+      if (request.results.empty()) return;
+      throw InputError(request.results[0].location,
+                       "a PTX kernel has no 'results'; declare the buffer, and pass it in 'args'");
+    }
+    step.entry = plan_.sourceOf(step).entry(step.call.entry, step.call.location);
+    step.call.entry = step.entry->name;
+    checkArity(request, *step.entry);
+    for (size_t i = 0; i < step.call.arguments.size(); ++i) {
+      if (const auto* pointer = std::get_if<Argument::Pointer>(&step.call.arguments[i].value)) {
+        hints_.emplace(pointer->buffer, hintFrom(step.entry->parameters[i]));
+      }
+    }
+    for (size_t i = 0; i < request.results.size(); ++i)
+      hints_.emplace(request.results[i].text, hintFrom(step.entry->results[i]));
+  }
+
+  const Buffer& buffer(const Word& name) {
+    if (const auto made = plan_.buffers.find(name.text); made != plan_.buffers.end()) return made->second;
+    if (!declarations_.contains(name.text)) {
+      const std::string cure = plan_.names.contains(name.text)
+                                   ? "it is the result of a call that has not run yet"
+                                   : cureFor(name.text, {plan_.names.begin(), plan_.names.end()}, "buffers");
+      throw InputError(name.location,
+                       fmt::format("buffer {} is not declared in 'buffers'; {}", quote(name.text), cure));
+    }
+    const auto hint = hints_.contains(name.text) ? std::optional(hints_.at(name.text)) : std::nullopt;
+    return plan_.buffers.emplace(name.text, makeBuffer(*declarations_.at(name.text), hint, plan_.verdict))
+        .first->second;
+  }
+
+  void addStep(const CallRequest& request, Step unbound) {
+    Step& step = plan_.steps.emplace_back(std::move(unbound));
+    for (const BufferUse& use : request.uses) {
+      const uint64_t elements = buffer(use.name).type.elements();
+      if (static_cast<uint64_t>(use.offset) <= elements) continue;
+      throw InputError(use.name.location,
+                       fmt::format("offset {} is past the {} of buffer {}; offsets count elements, not bytes",
+                                   use.offset, counted(elements, "element"), quote(use.name.text)));
+    }
+    if (!step.entry) return;
+    for (size_t i = 0; i < step.call.arguments.size(); ++i) {
+      step.call.arguments[i] =
+          fitArgument(step.call.arguments[i], *step.entry, i, plan_.buffers, request.argumentPlaces[i]);
+    }
+    if (request.results.empty()) return;
+    const std::vector<TensorType> types = resultTypes(step);
+    for (size_t i = 0; i < types.size(); ++i) addResult(request.results[i], types[i], step);
+  }
+
+  std::vector<TensorType> resultTypes(const Step& step) {
+    const ParameterView view(step, plan_.buffers);
+    return compiler::resultTypes(plan_.sourceOf(step), step.call, plan_.buffers);
+  }
+
+  void addResult(const Word& name, const TensorType& type, Step& step) {
+    hints_[name.text] = type;
+    if (!declarations_.contains(name.text)) plan_.buffers.emplace(name.text, Buffer{type});
+    const TensorType declared = buffer(name).type;
+    if (declared.shape != type.shape || !holdSameBits(declared.element, type.element)) {
+      throw InputError(name.location, fmt::format("buffer {} is {} where {} is needed for result {} of {}",
+                                                  quote(name.text), toString(declared), toString(type),
+                                                  step.results.size() + 1, quote(step.call.entry)));
+    }
+    if (buffersOf(step.call).contains(name.text)) retire(name.text);
+    step.results.push_back(name.text);
+  }
+
+  /// In x = f(x) the function may still read the old x while it writes the new, so the old one is renamed.
+  void retire(const std::string& name) {
+    std::string older;
+    int version = 0;
+    do older = fmt::format("{}.{}", name, version++);
+    while (plan_.buffers.contains(older) || plan_.names.contains(older));
+    Buffer& current = plan_.buffers.at(name);
+    plan_.buffers[older] = std::exchange(current, Buffer{current.type});
+    for (Step& step : plan_.steps) {
+      visitBuffers(step.call, [&](std::string& used) { used = used == name ? older : used; });
+      std::ranges::replace(step.results, name, older);
+    }
+  }
+
+  void addExpectation(const Declaration& declaration) {
+    const TensorType& type = buffer(declaration.name).type;
+    if (!declaration.expect && !declaration.rtol && !declaration.atol) return;
+    Expectation& expectation = plan_.expectations[declaration.name.text];
+    expectation = {.location = declaration.name.location, .rtol = declaration.rtol, .atol = declaration.atol};
+    if (!declaration.expect) return;
+    expectation.location = declaration.expect->location;
+    expectation.values = makeExpected(declaration, type, plan_.verdict);
+    expectation.source =
+        declaration.expect->path.empty() ? "the values in the workload" : declaration.expect->path;
+  }
+
+  const Workload& workload_;
+  Plan& plan_;
+  std::map<std::string, const Declaration*> declarations_;
+  /// The type that the first MLIR entry to take or give a buffer has for it.
+  std::map<std::string, TensorType> hints_;
+};
+
+}  // namespace
+
+void bindWorkload(const Workload& workload, Plan& plan) { Binder(workload, plan).bind(); }
+
+std::set<std::string> buffersOf(const Call& call) {
+  std::set<std::string> names;
+  visitBuffers(call, [&](const std::string& name) { names.insert(name); });
+  return names;
+}
+
+}  // namespace tilegauge::driver

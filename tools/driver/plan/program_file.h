@@ -1,0 +1,27 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "compiler-bridge/source.h"
+
+namespace tilegauge::driver {
+
+inline constexpr uint64_t kMaxProgramBytes = uint64_t{1} << 30;
+
+enum class Language { Workload, Mlir, Ptx };
+
+/// By the name where that says, and otherwise by the contents. Throws InputError for a file that is none.
+Language languageOf(const std::string& file, const std::string& bytes);
+
+/// PTX is kept as text, so that it never pays for starting MLIR.
+struct ProgramFile {
+  std::string file;
+  std::string ptx;
+  std::optional<compiler::Source> mlir;
+};
+
+ProgramFile openProgram(const std::string& file, std::string bytes);
+
+}  // namespace tilegauge::driver

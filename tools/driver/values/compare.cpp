@@ -1,0 +1,92 @@
+#include "tools/driver/values/compare.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "isa/base/text.h"
+#include "tools/driver/data/contents.h"
+
+namespace tilegauge::driver {
+namespace {
+
+/// The median size of the values that are finite and not zero, which neither masks nor a ReLU move much.
+double typicalSize(const Tensor& tensor) {
+  const ElementType type = tensor.type.element;
+  const uint64_t count = tensor.type.elements();
+  std::vector<double> sizes;
+  for (uint64_t i = 0; i < count; ++i) {
+    const auto size = static_cast<double>(std::abs(valueOf(type, loadElement(type, tensor.data, i))));
+    if (size != 0 && std::isfinite(size)) sizes.push_back(size);
+  }
+  if (sizes.empty()) return 0;
+  const auto median = sizes.begin() + (sizes.size() - 1) / 2;
+  std::ranges::nth_element(sizes, median);
+  return *median;
+}
+
+/// Also raises `largestError`.
+bool matches(Number got, Number want, const Tolerance& tolerance, double& largestError) {
+  if (!std::isfinite(got) || !std::isfinite(want))
+    return got == want || (std::isnan(got) && std::isnan(want));
+  const Number error = std::abs(got - want);
+  largestError = std::max<double>(largestError, std::min<Number>(error, std::numeric_limits<double>::max()));
+  return error <= tolerance.atol + tolerance.rtol * std::abs(want);
+}
+
+std::string describeMismatch(const report::Comparison& comparison, const sim::FinalBuffer& got,
+                             const Tensor& want, uint64_t first) {
+  const auto element = [&](const Tensor& tensor) {
+    return formatElement(tensor.type.element, loadElement(tensor.type.element, tensor.data, first));
+  };
+  const bool isUnwritten = !got.unwritten.empty() && got.unwritten[first];
+  return fmt::format(
+      "buffer {} differs from {} in {} of {}: first at {}, which {} where {} is expected (rtol {:.3g}, atol "
+      "{:.3g})",
+      quote(comparison.buffer), comparison.against, comparison.mismatches,
+      counted(comparison.elements, "element"), formatIndex(want.type.shape, first),
+      isUnwritten ? "nothing wrote" : "is " + element(got.tensor), element(want), comparison.rtol,
+      comparison.atol);
+}
+
+}  // namespace
+
+std::optional<Tolerance> statedTolerance(const Expectation& expectation) {
+  if (!expectation.rtol && !expectation.atol) return std::nullopt;
+  return Tolerance{expectation.rtol.value_or(0), expectation.atol.value_or(0), "from the workload"};
+}
+
+Tolerance defaultTolerance(const Tensor& expected) {
+  const ElementType type = expected.type.element;
+  if (!isFloat(type)) return {0, 0, "integers"};
+  // Wide types accumulate their own rounding errors. Narrow ones are mostly rounded once, from a wider sum.
+  const double steps = bytesOf(type) >= 4 ? 256 : bytesOf(type) == 2 ? 2 : 1;
+  const double rtol = steps * numeric::epsilon(formatOf(type));
+  return {rtol, rtol * typicalSize(expected), fmt::format("the default for {}", nameOf(type))};
+}
+
+void compare(const std::string& buffer, const sim::FinalBuffer& got, const Standard& want,
+             report::Report& report) {
+  const ElementType type = want.values.type.element;
+  report::Comparison& comparison = report.comparisons.emplace_back(
+      report::Comparison{buffer, want.source, want.values.type.elements(), 0, want.tolerance.rtol,
+                         want.tolerance.atol, want.tolerance.reason});
+  if (got.unwritten.empty() && got.tensor.data == want.values.data) return;
+  uint64_t first = 0;
+  for (uint64_t i = 0; i < comparison.elements; ++i) {
+    if ((got.unwritten.empty() || !got.unwritten[i]) &&
+        matches(valueOf(type, loadElement(type, got.tensor.data, i)),
+                valueOf(type, loadElement(type, want.values.data, i)), want.tolerance,
+                comparison.largestError)) {
+      continue;
+    }
+    if (comparison.mismatches++ == 0) first = i;
+  }
+  if (comparison.mismatches == 0) return;
+  report.verdict.findings.push_back({"value-mismatch", Severity::Error,
+                                     describeMismatch(comparison, got, want.values, first), want.locations});
+}
+
+}  // namespace tilegauge::driver

@@ -1,0 +1,2 @@
+tilegauge_room(report USES sim)
+target_compile_options(tilegauge_report PRIVATE -O1)

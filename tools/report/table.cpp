@@ -1,0 +1,60 @@
+#include "tools/report/table.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "isa/base/text.h"
+
+namespace tilegauge::report {
+
+std::vector<std::string> tabulate(std::vector<Row> rows, std::string_view alignment) {
+  std::vector<size_t> widths(alignment.size());
+  for (Row& row : rows) {
+    for (size_t i = 0; i < row.size(); ++i) {
+      row[i] = printable(row[i]);
+      widths.at(i) = std::max(widths.at(i), row[i].size());
+    }
+  }
+  std::vector<std::string> lines;
+  for (const Row& row : rows) {
+    std::string& line = lines.emplace_back();
+    for (size_t i = 0; i < row.size(); ++i) {
+      line += alignment[i] == 'r' ? fmt::format("{:>{}}  ", row[i], widths[i])
+                                  : fmt::format("{:<{}}  ", row[i], widths[i]);
+    }
+    line.erase(line.find_last_not_of(' ') + 1);
+  }
+  return lines;
+}
+
+std::vector<std::string> wrap(std::string_view text, size_t width) {
+  std::vector<std::string> lines;
+  while (!text.empty()) {
+    const std::string indent = lines.empty() ? "" : "  ";
+    size_t end = text.size() + indent.size() <= width ? text.size() : text.rfind(' ', width - indent.size());
+    if (end == std::string_view::npos) end = std::min(text.find(' '), text.size());
+    lines.push_back(indent + printable(text.substr(0, end)));
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return lines;
+}
+
+std::string grouped(uint64_t count) { return fmt::to_string(fmt::group_digits(count)); }
+
+std::string withPrefix(double value, std::string_view unit) {
+  constexpr std::array<std::string_view, 10> kPrefixes = {"n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
+  constexpr double kRoundsUp = 999.5;
+  size_t prefix = 3;
+  for (; value >= kRoundsUp && prefix + 1 < kPrefixes.size(); value /= 1000) ++prefix;
+  for (; value != 0 && value * 1000 < kRoundsUp && prefix > 0; value *= 1000) --prefix;
+  return fmt::format("{:.3g} {}{}", value, kPrefixes[prefix], unit);
+}
+
+std::string percent(double share) {
+  if (share > 0 && share < 0.0005) return "<0.1%";
+  return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
+}  // namespace tilegauge::report

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace tilegauge::report {
+
+using Row = std::vector<std::string>;
+
+/// Lines with the cells in columns. `alignment` has an 'l' or an 'r' for each column. Cells are made
+/// printable.
+std::vector<std::string> tabulate(std::vector<Row> rows, std::string_view alignment);
+
+/// Breaks text at spaces. Lines after the first are indented.
+std::vector<std::string> wrap(std::string_view text, size_t width);
+
+/// "1,234,567".
+std::string grouped(uint64_t count);
+
+/// Three digits and an SI prefix: "12.4 us", "3.35 TB/s".
+std::string withPrefix(double value, std::string_view unit);
+
+/// "45%", "0.3%".
+std::string percent(double share);
+
+}  // namespace tilegauge::report

@@ -1,0 +1,190 @@
+#include "tools/report/text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "isa/base/text.h"
+#include "tools/report/order.h"
+#include "tools/report/table.h"
+
+namespace tilegauge::report {
+namespace {
+
+using Lines = std::vector<std::string>;
+
+constexpr size_t kLabelWidth = 13;
+constexpr size_t kTextWidth = 87;
+constexpr size_t kBarWidth = 20;
+constexpr size_t kMostResources = 4;
+constexpr size_t kMostStalls = 6;
+constexpr size_t kMostLines = 3;
+constexpr size_t kMostCalls = 6;
+constexpr size_t kMostComparisons = 4;
+
+std::string section(std::string_view label, const Lines& lines) {
+  std::string text;
+  for (const std::string& line : lines)
+    text += fmt::format("{:<{}}{}\n", text.empty() ? label : "", kLabelWidth, line);
+  return text;
+}
+
+void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
+
+double shareOf(sim::Cycle part, sim::Cycle whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / whole;
+}
+
+std::string bar(double share) {
+  return std::string(std::lround(std::clamp(share, 0.0, 1.0) * kBarWidth), '#');
+}
+
+std::string headline(const Report& report) {
+  const auto errors = std::ranges::count(report.verdict.findings, Severity::Error, &Finding::severity);
+  const size_t warnings = report.verdict.findings.size() - errors;
+  std::string text = fmt::format("{} {}", nameOf(report.command), fmt::join(report.inputs, " "));
+  if (!report.machine.empty()) text += " on " + report.machine;
+  if (!report.settings.empty()) text += fmt::format(" ({})", fmt::join(report.settings, ", "));
+  text += errors == 0 ? ": no errors" : ": FAILED with " + counted(errors, "error");
+  if (warnings != 0) text += ", " + counted(warnings, "warning");
+  return printable(text) + '\n';
+}
+
+Lines usageLines(const Timing& timing) {
+  const sim::Cycle cycles = timing.total.cycles;
+  std::vector<sim::Usage> usage = timing.total.usage;
+  std::erase_if(usage, [](const sim::Usage& row) { return row.used == 0; });
+  putLargestFirst(usage, [&](const sim::Usage& row) { return shareOfPeak(row, cycles); });
+  usage.resize(std::min(usage.size(), kMostResources));
+  std::vector<Row> rows;
+  for (const sim::Usage& row : usage) {
+    const std::string unit = row.unit + "/s";
+    rows.push_back({row.resource, percent(shareOfPeak(row, cycles)),
+                    withPrefix(row.used / timing.secondsOf(cycles), unit),
+                    "of " + withPrefix(row.peakPerCycle / timing.secondsOf(1), unit)});
+  }
+  return tabulate(rows, "lrrl");
+}
+
+std::string describe(const Limit& limit) {
+  return limit.isResource ? fmt::format("{}, at {} of its peak", limit.name, percent(limit.share))
+                          : fmt::format("{}, with {} of the cycles", limit.name, percent(limit.share));
+}
+
+Lines stallLines(const sim::Profile& profile) {
+  std::vector<sim::Stall> stalls = profile.stalls;
+  std::erase_if(stalls, [](const sim::Stall& stall) { return stall.cycles == 0; });
+  if (stalls.size() > kMostStalls) {
+    sim::Stall rest{counted(stalls.size() - kMostStalls + 1, "other reason")};
+    for (; stalls.size() >= kMostStalls; stalls.pop_back()) rest.cycles += stalls.back().cycles;
+    stalls.push_back(rest);
+  }
+  std::vector<Row> rows;
+  for (const sim::Stall& stall : stalls) {
+    const double share = shareOf(stall.cycles, profile.cycles);
+    rows.push_back({stall.reason, grouped(stall.cycles), percent(share), bar(share)});
+  }
+  return tabulate(rows, "lrrl");
+}
+
+Lines hotLines(const sim::Profile& profile) {
+  std::vector<Row> rows;
+  for (const sim::LineCycles& line : profile.lines) {
+    if (rows.size() == kMostLines || line.cycles == 0) break;
+    rows.push_back(
+        {toString(line.location), percent(shareOf(line.cycles, profile.cycles)), line.location.note});
+  }
+  return tabulate(rows, "lrl");
+}
+
+/// The longest calls, in the order in which they ran.
+Lines callLines(const Timing& timing) {
+  if (timing.calls.size() == 1)
+    return wrap(timing.calls[0].entry + ": " + timing.calls[0].placement, kTextWidth);
+  std::vector<size_t> shown(timing.calls.size());
+  std::iota(shown.begin(), shown.end(), 0);
+  putLargestFirst(shown, [&](size_t i) { return timing.calls[i].profile.cycles; });
+  shown.resize(std::min(shown.size(), kMostCalls));
+  std::ranges::sort(shown);
+  std::vector<Row> rows;
+  for (const size_t i : shown) {
+    const sim::CallOutcome& call = timing.calls[i];
+    rows.push_back({std::to_string(i + 1), call.entry, withPrefix(timing.secondsOf(call.profile.cycles), "s"),
+                    limitOf(call.profile).name, call.placement});
+  }
+  Lines lines = tabulate(rows, "rlrll");
+  if (shown.size() < timing.calls.size())
+    lines.push_back("and " + counted(timing.calls.size() - shown.size(), "shorter call"));
+  return lines;
+}
+
+std::string timingText(const Timing& timing) {
+  const sim::Profile& total = timing.total;
+  std::string copies = withPrefix(timing.copies.toDevice, "B") + " to the device";
+  if (timing.copies.fromDevice) copies += " and " + withPrefix(*timing.copies.fromDevice, "B") + " back";
+  std::string text = section(
+      "Time", {fmt::format("{}: {} cycles at {:g} MHz", withPrefix(timing.secondsOf(total.cycles), "s"),
+                           grouped(total.cycles), timing.clockMhz)});
+  if (total.cycles != 0) {
+    text += section("Limited by", wrap(describe(limitOf(total)), kTextWidth)) +
+            section("Of peak", usageLines(timing)) + section("Cycles", stallLines(total)) +
+            section("Hot lines", hotLines(total));
+  }
+  return text + section(timing.calls.size() == 1 ? "Call" : "Calls", callLines(timing)) +
+         section("Copies", {copies + ", not in the time"});
+}
+
+std::string describe(const Comparison& comparison) {
+  const std::string count =
+      comparison.mismatches == 0
+          ? fmt::format("all {} match", grouped(comparison.elements))
+          : fmt::format("{} of {} DIFFER from", grouped(comparison.mismatches), grouped(comparison.elements));
+  const std::string head = fmt::format("{}: {} {}", comparison.buffer, count, comparison.against);
+  if (comparison.rtol == 0 && comparison.atol == 0) return head + ", compared exactly";
+  return fmt::format("{}, largest error {:.2g}; rtol {:.2g}, atol {:.2g} ({})", head, comparison.largestError,
+                     comparison.rtol, comparison.atol, comparison.toleranceReason);
+}
+
+Lines valueLines(std::vector<Comparison> comparisons) {
+  if (comparisons.empty()) return {"not compared with anything"};
+  putLargestFirst(comparisons, [](const Comparison& row) { return row.mismatches != 0; });
+  const size_t shown = std::min(comparisons.size(), kMostComparisons);
+  Lines lines;
+  for (size_t i = 0; i < shown; ++i) append(lines, wrap(describe(comparisons[i]), kTextWidth));
+  if (shown < comparisons.size())
+    lines.push_back("and " + counted(comparisons.size() - shown, "more buffer"));
+  return lines;
+}
+
+/// A line for each rule. The findings themselves are diagnostics.
+Lines findingLines(const std::vector<Finding>& findings) {
+  std::vector<Row> rows;
+  for (const Finding& finding : findings) {
+    if (std::ranges::any_of(rows, [&](const Row& row) { return row[0] == finding.rule; })) continue;
+    const auto count = std::ranges::count(findings, finding.rule, &Finding::rule);
+    rows.push_back({finding.rule, counted(count, finding.severity == Severity::Error ? "error" : "warning")});
+    if (!finding.locations.empty())
+      rows.back().push_back((count == 1 ? "at " : "first at ") + toString(finding.locations[0]));
+  }
+  return tabulate(rows, "lll");
+}
+
+}  // namespace
+
+std::string toText(const Report& report) {
+  const bool isRun = report.command == Command::Run;
+  std::string text = headline(report) + (report.command == Command::Check ? "" : "\n");
+  if (report.timing) text += timingText(*report.timing);
+  if (isRun) text += section("Values", valueLines(report.comparisons));
+  text +=
+      section("Findings", isRun && report.verdict.findings.empty() ? Lines{"none"}
+                                                                   : findingLines(report.verdict.findings));
+  Lines gaps;
+  for (const NotChecked& gap : report.verdict.notChecked)
+    append(gaps, wrap(gap.what + ": " + gap.why, kTextWidth));
+  return text + section("Not checked", gaps);
+}
+
+}  // namespace tilegauge::report
