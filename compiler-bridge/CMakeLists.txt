@@ -39,7 +39,5 @@ add_custom_command(
   VERBATIM)
 target_sources(tilegauge_compiler PRIVATE math_library.cpp)
 
-# What code from the JIT calls for bf16 and fp8. They are loaded when a program has such a type.
-target_compile_definitions(
-  tilegauge_compiler PRIVATE TILEGAUGE_FLOAT16_UTILS="$<TARGET_FILE:mlir_float16_utils>"
-                             TILEGAUGE_APFLOAT_WRAPPERS="$<TARGET_FILE:mlir_apfloat_wrappers>")
+# What code from the JIT calls to round to bf16.
+target_compile_definitions(tilegauge_compiler PRIVATE TILEGAUGE_FLOAT16_UTILS="$<TARGET_FILE:mlir_float16_utils>")

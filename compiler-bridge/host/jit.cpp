@@ -1,0 +1,169 @@
+#include "compiler-bridge/host/jit.h"
+
+#include <fmt/format.h>
+#include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
+#include <llvm/Support/DynamicLibrary.h>
+#include <llvm/Support/TargetSelect.h>
+#include <mlir/Dialect/Utils/IndexingUtils.h>
+#include <mlir/ExecutionEngine/ExecutionEngine.h>
+#include <mlir/ExecutionEngine/OptUtils.h>
+#include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
+#include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
+
+#include <bit>
+#include <cstdlib>
+
+#include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/host/guards.h"
+#include "compiler-bridge/host/lower.h"
+#include "compiler-bridge/host/perturb.h"
+#include "compiler-bridge/host/to_llvm.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+uint32_t currentSeed = 0;
+
+uint32_t seedOfRun() { return currentSeed; }
+
+/// Zeroed, so that a program that reads what it never wrote at least repeats itself.
+void* allocate(size_t bytes) {
+  void* memory = std::calloc(std::max<size_t>(bytes, 1), 1);
+  if (!memory)
+    llvm::report_fatal_error(llvm::Twine(fmt::format("no memory for a tensor of {} bytes", bytes)));
+  return memory;
+}
+
+/// The same instructions on every x86-64, for newer ones round bf16 in another way.
+std::unique_ptr<llvm::TargetMachine> makeTarget(llvm::CodeGenOptLevel level) {
+  llvm::InitializeNativeTarget();
+  llvm::InitializeNativeTargetAsmPrinter();
+  auto builder = llvm::cantFail(llvm::orc::JITTargetMachineBuilder::detectHost());
+  if (builder.getTargetTriple().isX86()) builder.setCPU("x86-64-v3").setFeatures("");
+  return llvm::cantFail(builder.setCodeGenOptLevel(level).createTargetMachine());
+}
+
+const llvm::fltSemantics& formatOf(int32_t number) {
+  return llvm::APFloat::EnumToSemantics(static_cast<llvm::APFloat::Semantics>(number));
+}
+
+double widenFp8(int32_t format, int32_t bits) {
+  return llvm::APFloat(formatOf(format), llvm::APInt(8, bits)).convertToDouble();
+}
+
+int32_t narrowToFp8(int32_t format, double wide) {
+  llvm::APFloat value(wide);
+  bool isInexact = false;
+  value.convert(formatOf(format), llvm::APFloat::rmNearestTiesToEven, &isInexact);
+  return static_cast<int32_t>(value.bitcastToAPInt().getZExtValue());
+}
+
+/// A memref as the C interface passes it: two pointers, an offset, the sizes and the strides.
+using Descriptor = std::vector<int64_t>;
+constexpr size_t kDescriptorHead = 3;
+
+Descriptor describeArray(Tensor& tensor) {
+  const auto address = reinterpret_cast<int64_t>(tensor.data.data());
+  Descriptor descriptor = {address, address, 0};
+  llvm::append_range(descriptor, tensor.type.shape);
+  llvm::append_range(descriptor, mlir::computeStrides(tensor.type.shape));
+  return descriptor;
+}
+
+void gather(const std::byte* from, llvm::ArrayRef<int64_t> sizes, llvm::ArrayRef<int64_t> strides,
+            int64_t width, std::vector<std::byte>& out) {
+  if (sizes.empty() || (sizes.size() == 1 && strides[0] == 1)) {
+    out.insert(out.end(), from, from + width * (sizes.empty() ? 1 : sizes[0]));
+    return;
+  }
+  for (int64_t i = 0; i < sizes[0]; ++i) {
+    gather(from + i * strides[0] * width, sizes.drop_front(), strides.drop_front(), width, out);
+  }
+}
+
+Tensor readArray(llvm::ArrayRef<int64_t> descriptor, int64_t rank, ElementType element) {
+  const auto sizes = descriptor.slice(kDescriptorHead, rank);
+  const auto width = static_cast<int64_t>(bytesOf(element));
+  Tensor tensor = {{element, sizes.vec()}, {}};
+  tensor.data.reserve(tensor.type.bytes());
+  const auto* base = std::bit_cast<const std::byte*>(descriptor[1]);
+  gather(base + descriptor[2] * width, sizes, descriptor.slice(kDescriptorHead + rank, rank), width,
+         tensor.data);
+  return tensor;
+}
+
+}  // namespace
+
+HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize, void (*onFault)(int32_t))
+    : entry_(entry) {
+  for (const mlir::Type type : loops.lookupSymbol<mlir::func::FuncOp>(kHostEntry).getResultTypes()) {
+    resultRanks_.push_back(mlir::cast<mlir::MemRefType>(type).getRank());
+  }
+  llvm::sys::DynamicLibrary::LoadLibraryPermanently(TILEGAUGE_FLOAT16_UTILS);
+  const mlir::OwningOpRef<mlir::ModuleOp> module = loops.clone();
+  lowerToLlvm(*module);
+  mlir::registerBuiltinDialectTranslation(*loops.getContext());
+  mlir::registerLLVMDialectTranslation(*loops.getContext());
+
+  const auto level = optimize ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None;
+  auto target = makeTarget(level);
+  const auto transformer = mlir::makeOptimizingTransformer(optimize ? 2 : 0, 0, target.get());
+  const Diagnostics diagnostics(loops.getContext());
+  const auto refuse = [&](llvm::Error error) {
+    const auto [location, text] = diagnostics.firstError(loops, llvm::toString(std::move(error)));
+    throw Unsupported(location, "the host cannot run this: " + text);
+  };
+  auto engine = mlir::ExecutionEngine::create(*module,
+                                              {.transformer = transformer,
+                                               .jitCodeGenOptLevel = level,
+                                               .enableGDBNotificationListener = false,
+                                               .enablePerfNotificationListener = false},
+                                              std::move(target));
+  if (!engine) refuse(engine.takeError());
+  engine_ = std::move(*engine);
+  engine_->registerSymbols([&](llvm::orc::MangleAndInterner name) {
+    llvm::orc::SymbolMap symbols;
+    const auto define = [&](std::string_view symbol, auto* function) {
+      symbols[name(symbol)] = llvm::orc::ExecutorSymbolDef::fromPtr(function, llvm::JITSymbolFlags::Exported);
+    };
+    define("malloc", allocate);
+    define(kSeedFunction, seedOfRun);
+    define(kFaultFunction, onFault);
+    define(kWidenFp8, widenFp8);
+    define(kNarrowToFp8, narrowToFp8);
+    return symbols;
+  });
+  auto function = engine_->lookupPacked(fmt::format("_mlir_ciface_{}", kHostEntry));
+  if (!function) refuse(function.takeError());
+  function_ = *function;
+}
+
+HostProgram::~HostProgram() = default;
+
+std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, uint32_t seed) const {
+  // The results, side by side, are the first argument.
+  std::vector<Descriptor> descriptors(resultRanks_.empty() ? 0 : 1);
+  for (const int64_t rank : resultRanks_)
+    descriptors[0].resize(descriptors[0].size() + kDescriptorHead + 2 * rank);
+  for (Tensor& array : arrays) descriptors.push_back(describeArray(array));
+  auto arguments = llvm::map_to_vector(descriptors, [](Descriptor& descriptor) { return descriptor.data(); });
+  auto addresses =
+      llvm::map_to_vector(arguments, [](int64_t*& argument) { return static_cast<void*>(&argument); });
+  currentSeed = seed;
+  function_(addresses.data());
+
+  std::vector<Tensor> outputs;
+  size_t at = 0;
+  for (const auto [result, rank] : llvm::zip(entry_.results, resultRanks_)) {
+    outputs.push_back(readArray(llvm::ArrayRef(descriptors[0]).drop_front(at), rank, result.type.element));
+    at += kDescriptorHead + 2 * rank;
+  }
+  auto array = arrays.begin();
+  for (const Parameter& parameter : entry_.parameters) {
+    if (parameter.kind == Parameter::Kind::Memref) outputs.push_back(std::move(*array));
+    if (parameter.kind != Parameter::Kind::Scalar) ++array;
+  }
+  return outputs;
+}
+
+}  // namespace tilegauge::compiler

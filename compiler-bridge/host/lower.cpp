@@ -1,0 +1,122 @@
+#include "compiler-bridge/host/lower.h"
+
+#include <fmt/format.h>
+#include <mlir/Dialect/Linalg/Transforms/Transforms.h>
+#include <mlir/Dialect/Linalg/Utils/Utils.h>
+
+#include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/passes.h"
+#include "compiler-bridge/frontend/storage.h"
+#include "compiler-bridge/frontend/to_linalg.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+constexpr std::string_view kBufferize =
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
+    "function-boundary-type-conversion=identity-layout-map},canonicalize,cse";
+
+constexpr std::string_view kToLoops =
+    "convert-linalg-to-loops,func.func(scf-forall-to-for),convert-vector-to-scf,expand-strided-metadata,"
+    "affine-expand-index-ops,lower-affine,math-expand-ops{ops=rsqrt,clampf},canonicalize";
+
+/// A program may compute, but not reach into this process.
+void refuseForeignCode(mlir::ModuleOp module) {
+  mlir::Operation* foreign = nullptr;
+  module->walk([&](mlir::Operation* op) {
+    const llvm::StringRef dialect = op->getName().getDialectNamespace();
+    auto call = mlir::dyn_cast<mlir::func::CallOp>(op);
+    const bool lacksBody = call && module.lookupSymbol<mlir::func::FuncOp>(call.getCallee()).isExternal();
+    if (!foreign &&
+        (lacksBody || dialect == "llvm" || dialect == "gpu" || mlir::isa<mlir::func::ConstantOp>(op)))
+      foreign = op;
+  });
+  if (auto call = mlir::dyn_cast_if_present<mlir::func::CallOp>(foreign)) {
+    unsupported(call, fmt::format("the host cannot call {}: it has no body", call.getCallee().str()));
+  }
+  if (foreign) unsupported(foreign, fmt::format("the host does not run {}", printed(foreign->getName())));
+}
+
+void takeAndReturnArrays(mlir::func::FuncOp function) {
+  llvm::BitVector scalars;
+  for (const mlir::Type type : function.getArgumentTypes())
+    scalars.push_back(!mlir::isa<mlir::ShapedType>(type));
+  std::ignore = function.eraseArguments(scalars);
+  function.walk([&](mlir::func::ReturnOp exit) {
+    mlir::OpBuilder builder(exit);
+    for (mlir::OpOperand& result : exit->getOpOperands()) {
+      const mlir::Value value = result.get();
+      if (!mlir::isa<mlir::ShapedType>(value.getType())) {
+        result.set(mlir::tensor::FromElementsOp::create(
+            builder, exit.getLoc(), mlir::RankedTensorType::get({}, value.getType()), value));
+      } else if (auto cast = value.getDefiningOp<mlir::tensor::CastOp>(); cast && !cast.getType().hasRank()) {
+        result.set(cast.getSource());
+      }
+    }
+    function.setType(builder.getFunctionType(function.getArgumentTypes(), exit.getOperandTypes()));
+  });
+}
+
+/// The loop that walks every operand along its rows, or not at all, is the one that LLVM can vectorise.
+/// Moving a parallel loop innermost changes the order of no sum.
+void moveContiguousLoopInnermost(mlir::linalg::GenericOp op) {
+  if (op.getNumReductionLoops() == 0 || op.getNumDpsInits() != 1 || !op.hasPureTensorSemantics()) return;
+  const auto maps = op.getIndexingMapsArray();
+  if (maps.back().getNumResults() == 0) return;
+  const auto last = mlir::dyn_cast<mlir::AffineDimExpr>(maps.back().getResults().back());
+  if (!last || op.getShape(op.getDpsInitOperand(0)).back() == 1) return;
+  const unsigned loop = last.getPosition();
+  for (const mlir::AffineMap map : maps) {
+    if (map.getNumResults() > 1 && map.getMajorSubMap(map.getNumResults() - 1).isFunctionOfDim(loop)) return;
+  }
+  auto order = llvm::to_vector(llvm::seq(op.getNumLoops()));
+  std::rotate(order.begin() + loop, order.begin() + loop + 1, order.end());
+  mlir::IRRewriter rewriter(op);
+  std::ignore = mlir::linalg::interchangeGenericOp(rewriter, op, order);
+}
+
+void freeTemporaries(mlir::ModuleOp module) {
+  bool isManagedByHand = false;
+  module->walk([&](mlir::Operation* op) {
+    isManagedByHand |= mlir::isa<mlir::memref::DeallocOp>(op) || op->getNumSuccessors() > 0;
+  });
+  if (!isManagedByHand) runPipeline(module, "buffer-deallocation-pipeline");
+  runPipeline(module, "convert-bufferization-to-memref");
+}
+
+/// A strided `memref.copy` would need a library.
+void copyWithLoops(mlir::ModuleOp module) {
+  module->walk([](mlir::memref::CopyOp copy) {
+    if (!copy.getSource().getType().hasRank() || !copy.getTarget().getType().hasRank()) return;
+    mlir::OpBuilder builder(copy);
+    mlir::linalg::makeMemRefCopyOp(builder, copy.getLoc(), copy.getSource(), copy.getTarget());
+    copy.erase();
+  });
+}
+
+}  // namespace
+
+void lowerToLoops(mlir::func::FuncOp function) {
+  auto module = function->getParentOfType<mlir::ModuleOp>();
+  module.getContext()->loadDialect<mlir::linalg::LinalgDialect>();
+  refuseForeignCode(module);
+  function.setName(kHostEntry);
+  runPipeline(module, "inline,symbol-dce,func.func(tosa-infer-shapes),canonicalize");
+  runPipeline(module, kLowerTosa);
+  runPipeline(module, "convert-elementwise-to-linalg,canonicalize");
+  requireNoTosa(module);
+  decomposeAggregates(module);
+  stripSigns(module);
+  takeAndReturnArrays(function);
+  runPipeline(module, "linalg-generalize-named-ops");
+  module->walk(moveContiguousLoopInnermost);
+  runPipeline(module, "generate-runtime-verification{verbose-level=0},canonicalize");
+  runPipeline(module, kBufferize);
+  freeTemporaries(module);
+  copyWithLoops(module);
+  runPipeline(module, kToLoops);
+  if (llvm::all_of(function.getResultTypes(), llvm::IsaPred<mlir::MemRefType>)) return;
+  unsupported(function, "the host cannot return a result whose rank is not known");
+}
+
+}  // namespace tilegauge::compiler

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <mlir/IR/BuiltinOps.h>
+
+#include <cstdint>
+
+// Facts about a program that has been lowered to loops.
+namespace tilegauge::compiler {
+
+/// Whether the op gives a float that it had to round.
+bool rounds(mlir::Operation* op);
+
+/// Whether it is a function such as `exp`, whose last bits differ from library to library.
+bool isApproximated(mlir::Operation* op);
+
+/// An addition or a product that loops repeat on one running value.
+struct Accumulation {
+  /// 1 for an op that is none.
+  double terms = 1;
+  /// The operand that is not the running value.
+  unsigned termOperand = 0;
+};
+
+Accumulation accumulationOf(mlir::Operation* op);
+
+struct Profile {
+  /// An estimate of the ops that a run executes.
+  double steps = 0;
+  size_t roundingOps = 0;
+  bool approximates = false;
+  double longestSum = 1;
+  /// Of the types that ops round to. Null if none rounds.
+  mlir::FloatType narrowest;
+};
+
+Profile profileOf(mlir::ModuleOp module);
+
+}  // namespace tilegauge::compiler
