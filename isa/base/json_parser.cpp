@@ -59,6 +59,7 @@ class Json::Builder final : public nlohmann::json::json_sax_t {
                    const nlohmann::json::exception& error) override {
     const size_t previous = cursor_;
     nextToken();
+    if (position > text_.size() && !open_.empty()) moveTo(text_.size());
     if (cursor_ == text_.size()) {
       throw InputError(
           here_, open_.empty() ? "the file is empty where a JSON object is needed"
