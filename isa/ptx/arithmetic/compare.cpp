@@ -149,6 +149,7 @@ void declareHalves(const Declarer& declare, Type single, Type packed, std::strin
   singles.set({Type::U16}, set<T, 0xFFFF>);
   singles.set({Type::S16, Type::U32, Type::S32}, set<T, ~0U>);
   const Comparisons pairs(declare, {packed}, modifiers);
+  pairs.setp("pred", setp<T>);
   pairs.setp("pred|pred", setpPacked<T>);
   pairs.set({Type::U32, Type::S32}, setPacked<T, 0xFFFF>, {Operation::Compare, BitFlow::Halves});
   pairs.set({packed}, setPacked<T, kOne<T>>, {Operation::Compare, BitFlow::Halves});
@@ -170,6 +171,7 @@ void declareCompare(const Declarer& declare) {
   declareType<uint16_t>(declare, Type::U16, kOfUnsigned);
   declareType<uint16_t>(declare, Type::B16, kOfBits);
   declareHalves<F16>(declare, Type::F16, Type::F16x2, "{.ftz}");
+  Comparisons(declare, {Type::F16}, kOfFloats).set({Type::BF16}, set<F16, kOne<BF16>>);
   declareHalves<BF16>(declare, Type::BF16, Type::BF16x2, "");
 }
 

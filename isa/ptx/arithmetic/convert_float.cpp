@@ -112,7 +112,7 @@ void declareFloatConvert(const Declarer& declare) {
   declareFromF32<F16>(declare, Type::F16, Type::F16x2);
   declareFromF32<BF16>(declare, Type::BF16, Type::BF16x2);
   declare("cvt.f32.f16 f32,f16", kLanewise<nearest<float, F16>>, kConvert);
-  declare("cvt.f32.bf16 f32,bf16", kLanewise<widenBF16>, kConvert);
+  declare("cvt{.rnd}.f32.bf16 f32,bf16", kLanewise<widenBF16>, kConvert);
   declare("cvt.f64.f32 f64,f32", kLanewise<nearest<double, float>>, kConvert);
   declare("cvt.rn.f32.f64 f32,f64", kLanewise<nearest<float, double>>, kConvert);
 
@@ -124,11 +124,11 @@ void declareFloatConvert(const Declarer& declare) {
   declare("cvt{.sat}.f64.f64 f64,f64", kLanewise<convert<double, double>>, kConvert);
   declare("cvt{.ftz}{.sat}.f64.f32 f64,f32", kLanewise<convert<double, float>>, kConvert);
   declare("cvt{.sat}.f64.f16 f64,f16", kLanewise<convert<double, F16>>, kConvert);
-  declare("cvt.f64.bf16 f64,bf16", kLanewise<convert<double, BF16>>, kConvert);
+  declare("cvt{.rnd}.f64.bf16 f64,bf16", kLanewise<convert<double, BF16>>, kConvert);
   declare("cvt.rnd{.ftz}{.sat}.f32.f64 f32,f64", kLanewise<convert<float, double>>, kConvert);
   declare("cvt{.ftz}{.sat}.f32.f32 f32,f32", kLanewise<convert<float, float>>, kConvert);
   declare("cvt{.ftz}{.sat}.f32.f16 f32,f16", kLanewise<convert<float, F16>>, kConvert);
-  declare("cvt.ftz.f32.bf16 f32,bf16", kLanewise<convert<float, BF16>>, kConvert);
+  declare("cvt{.rnd}.ftz.f32.bf16 f32,bf16", kLanewise<convert<float, BF16>>, kConvert);
   declare("cvt.rnd{.sat}.f16.f64 f16,f64", kLanewise<convert<F16, double>>, kConvert);
   declare("cvt.rnd{.ftz}{.sat}.f16.f32 f16,f32", kLanewise<convert<F16, float>>, kConvert);
   declare("cvt{.sat}.f16.f16 f16,f16", kLanewise<convert<F16, F16>>, kConvert);

@@ -80,10 +80,8 @@ void declareType(const Declarer& untyped, Type type) {
   declare("cvt.irnd{.ftz}{.sat}.T.f32 T,f32", kLanewise<toInteger<I, float>>, kConvert);
   declare("cvt.irnd{.sat}.T.f64 T,f64", kLanewise<toInteger<I, double>>, kConvert);
   declare("cvt.irnd{.sat}.T.f16 T,f16", kLanewise<toInteger<I, F16>>, kConvert);
-  if constexpr (sizeof(I) > 1) {
-    declare("cvt.rnd.bf16.T bf16,T", kLanewise<toFloat<BF16, I>>, kConvert);
-    declare("cvt.irnd.T.bf16 T,bf16", kLanewise<toInteger<I, BF16>>, kConvert);
-  }
+  declare("cvt.rnd.bf16.T bf16,T", kLanewise<toFloat<BF16, I>>, kConvert);
+  declare("cvt.irnd.T.bf16 T,bf16", kLanewise<toInteger<I, BF16>>, kConvert);
 }
 
 }  // namespace

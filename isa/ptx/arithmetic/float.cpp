@@ -73,7 +73,7 @@ void declareF64(const Declarer& declare) {
   declare("fma.rnd.T T,T,T,T", rounded<kLanewise<fmaF64>>, {Operation::Multiply});
   declare("mad.rnd.T T,T,T,T", rounded<kLanewise<fmaF64>>, {Operation::Multiply});
   declare("div.rnd.T T,T,T", rounded<kLanewise<divF64>>, {Operation::Divide});
-  declare("rcp.rnd.T T,T", rounded<kLanewise<rcpF64>>, {Operation::Divide});
+  declare("rcp.rnd{.ftz}.T T,T", rounded<kLanewise<rcpF64>>, {Operation::Divide});
   declare("sqrt.rnd.T T,T", rounded<kLanewise<sqrtF64>>, {Operation::SquareRoot});
 }
 
