@@ -25,7 +25,7 @@ endfunction()
 
 tilegauge_test(isa/numeric numeric)
 tilegauge_test(isa/base base)
-tilegauge_test(isa/ptx ptx)
+tilegauge_test(isa/ptx ptx probe)
 tilegauge_test(sim sim)
 tilegauge_test(models/gpu/spec gpu_spec)
 tilegauge_test(models/gpu/timing gpu_engine)

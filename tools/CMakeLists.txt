@@ -1,4 +1,4 @@
-foreach(tool IN ITEMS report driver cli opt bench)
+foreach(tool IN ITEMS report driver cli opt bench calibrate/arithmetic)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${tool}/CMakeLists.txt)
     add_subdirectory(${tool})
   endif()

@@ -1,3 +1,4 @@
+#include "isa/numeric/narrow.h"
 #include "isa/ptx/arithmetic/half_math.h"
 #include "isa/ptx/arithmetic/integral.h"
 #include "isa/ptx/arithmetic/table.h"
@@ -8,6 +9,7 @@ namespace tilegauge::ptx {
 namespace {
 
 using numeric::FloatFormat;
+using numeric::Rounding;
 
 constexpr Traits kConvert{Operation::Convert};
 
@@ -36,18 +38,37 @@ T flushSingle(T x, Modifiers modifiers) {
   return std::is_same_v<T, float> ? flush(x, modifiers) : x;
 }
 
-uint64_t encode(const FloatFormat& format, double value, Modifiers modifiers) {
-  if (modifiers.has(Modifiers::Relu) && isNegative(value)) return 0;
-  return numeric::encode(
-      format, value, modifiers.rounding(),
-      modifiers.has(Modifiers::SatFinite) ? numeric::Overflow::Saturate : numeric::Overflow::Ieee);
+template <const FloatFormat& kTo>
+[[gnu::always_inline]] inline uint32_t narrow(float a, Modifiers modifiers) {
+  const auto overflow =
+      modifiers.has(Modifiers::SatFinite) ? numeric::Overflow::Saturate : numeric::Overflow::Ieee;
+  return numeric::narrow<kTo>(choose(modifiers.has(Modifiers::Relu) && isNegative(a), 0.0F, a),
+                              modifiers.rounding(), overflow);
+}
+
+/// `a` is not NaN.
+template <class To, class From>
+[[gnu::always_inline]] inline To round(From a, Modifiers modifiers) {
+  if constexpr (std::is_same_v<To, From>) {
+    return a;
+  } else if constexpr (sizeof(To) > sizeof(From)) {
+    return valueOf(a);
+  } else if constexpr (std::is_same_v<To, float>) {
+    const Rounding rounding = modifiers.rounding();
+    const float nearest = static_cast<float>(a);
+    const bool mustBeAway = rounding == (isNegative(a) ? Rounding::Down : Rounding::Up);
+    const int step = mustBeAway ? std::abs(nearest) < std::abs(a) : -(std::abs(nearest) > std::abs(a));
+    return fromRaw<float>(raw(nearest) + (rounding == Rounding::NearestEven ? 0 : step));
+  } else if constexpr (std::is_same_v<From, double>) {
+    return fromRaw<To>(narrow<To::kFormat>(narrowToOdd(a), modifiers));
+  } else {
+    return fromRaw<To>(narrow<To::kFormat>(valueOf(a), modifiers));
+  }
 }
 
 template <class To, class From>
-To convert(From a, Modifiers modifiers) {
-  const To result = isNan(a)
-                        ? convertNan<To>(a)
-                        : fromRaw<To>(encode(kFormat<To>, valueOf(flushSingle(a, modifiers)), modifiers));
+[[gnu::always_inline]] inline To convert(From a, Modifiers modifiers) {
+  const To result = choose(isNan(a), convertNan<To>(a), round<To>(flushSingle(a, modifiers), modifiers));
   return clampResult(flushSingle(result, modifiers), modifiers);
 }
 
@@ -70,13 +91,22 @@ uint32_t convertPair(float a, float b, Modifiers modifiers) {
 }
 
 uint32_t toTf32(float a, Modifiers modifiers) {
-  return isNan(a) ? 0x7FFFE000 : encode(numeric::kTF32, a, modifiers);
+  return isNan(a) ? 0x7FFFE000 : narrow<numeric::kTF32>(a, modifiers);
+}
+
+/// ptxas does this one in integer arithmetic, which takes no care of a NaN's payload.
+uint32_t toTf32Away(float a, Modifiers modifiers) {
+  constexpr uint32_t kLastPlace = 1U << numeric::kTF32.paddingBits;
+  const uint32_t rounded =
+      (raw(a) + (magnitude(a) < kInfinity<float> ? kLastPlace / 2 : 0)) & ~(kLastPlace - 1);
+  const bool saturates =
+      modifiers.has(Modifiers::SatFinite) && magnitude(fromRaw<float>(rounded)) >= kInfinity<float>;
+  return saturates ? rounded - kLastPlace : rounded;
 }
 
 template <const FloatFormat& kTo>
-uint16_t toBytes(float a, float b, Modifiers modifiers) {
-  const auto byte = [modifiers](float x) { return isNan(x) ? 0x7F : encode(kTo, x, modifiers); };
-  return byte(a) << 8 | byte(b);
+[[gnu::always_inline]] inline uint16_t toBytes(float a, float b, Modifiers modifiers) {
+  return (isNan(a) ? 0x7F : narrow<kTo>(a, modifiers)) << 8 | (isNan(b) ? 0x7F : narrow<kTo>(b, modifiers));
 }
 
 template <const FloatFormat& kTo>
@@ -84,10 +114,20 @@ uint16_t halvesToBytes(uint32_t a, Modifiers modifiers) {
   return toBytes<kTo>(fromRaw<F16>(a >> 16).value(), fromRaw<F16>(a).value(), modifiers);
 }
 
+/// Moved to the place of an f16, the byte's value is off only by the difference of the biases.
+template <const FloatFormat& kFrom>
+uint32_t byteToHalf(uint32_t byte, Modifiers modifiers) {
+  constexpr float kScale = 1 << (numeric::kF16.bias() - kFrom.bias());
+  const auto moved =
+      fromRaw<F16>((byte & 0x80) << 8 | (byte & 0x7F) << (numeric::kF16.fractionBits - kFrom.fractionBits));
+  const F16 value =
+      choose((byte & 0x7F) == 0x7F, fromRaw<F16>(kNan<F16>), toHalf<F16>(moved.value() * kScale));
+  return clampResult(value, modifiers).bits;
+}
+
 template <const FloatFormat& kFrom>
 uint32_t bytesToHalves(uint16_t a, Modifiers modifiers) {
-  return convertPair<F16>(static_cast<float>(numeric::decode(kFrom, a >> 8)),
-                          static_cast<float>(numeric::decode(kFrom, a)), modifiers);
+  return byteToHalf<kFrom>(a >> 8, modifiers) << 16 | byteToHalf<kFrom>(a, modifiers);
 }
 
 template <class H>
@@ -138,7 +178,7 @@ void declareFloatConvert(const Declarer& declare) {
   declare("cvt{.rnd}.bf16.f16 bf16,f16", kLanewise<convert<BF16, F16>>, kConvert);
   declare("cvt.bf16.bf16 bf16,bf16", kLanewise<convert<BF16, BF16>>, kConvert);
 
-  declare("cvt.rna{.satfinite}.tf32.f32 tf32,f32", kLanewise<toTf32>, kConvert);
+  declare("cvt.rna{.satfinite}.tf32.f32 tf32,f32", kLanewise<toTf32Away>, kConvert);
   declare("cvt.rn|rz{.relu}.tf32.f32 tf32,f32", kLanewise<toTf32>, kConvert);
   declareBytes<numeric::kE4M3>(declare.with('T', {Type::E4M3x2}));
   declareBytes<numeric::kE5M2>(declare.with('T', {Type::E5M2x2}));

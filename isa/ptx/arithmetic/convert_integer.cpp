@@ -37,6 +37,12 @@ To toFloat(From a, Modifiers modifiers) {
   return clampResult(fromRaw<To>(result), modifiers);
 }
 
+/// An integer that an f32 cannot hold is far beyond the range of an f16.
+template <class From>
+F16 toNearestF16(From a) {
+  return F16::nearest(static_cast<float>(a));
+}
+
 /// Puts `a` above `b`, each clamped to `kWidth` bits, below what fits of `c`.
 template <uint32_t kWidth, bool kIsSigned>
 uint32_t packInto(int32_t a, int32_t b, uint32_t c) {
@@ -74,6 +80,7 @@ void declareType(const Declarer& untyped, Type type) {
 
   declare("cvt.rn.f32.T f32,T", kLanewise<resize<float, I>>, kConvert);
   declare("cvt.rn.f64.T f64,T", kLanewise<resize<double, I>>, kConvert);
+  declare("cvt.rn.f16.T f16,T", kLanewise<toNearestF16<I>>, kConvert);
   declare("cvt.rnd{.ftz}{.sat}.f32.T f32,T", kLanewise<toFloat<float, I>>, kConvert);
   declare("cvt.rnd{.sat}.f64.T f64,T", kLanewise<toFloat<double, I>>, kConvert);
   declare("cvt.rnd{.sat}.f16.T f16,T", kLanewise<toFloat<F16, I>>, kConvert);

@@ -23,14 +23,16 @@ int32_t max(int32_t a, int32_t b) { return std::max(a, b); }
 
 /// Packs what `compute` gives for each pair of elements, or with `.add` adds it to `c`.
 template <uint32_t kWidth, class Compute>
-uint32_t eachElement(uint32_t a, uint32_t b, uint32_t c, Modifiers modifiers, Modifiers::Flag signOfA,
-                     Modifiers::Flag signOfB, Compute compute) {
+[[gnu::always_inline]] inline uint32_t eachElement(uint32_t a, uint32_t b, uint32_t c, Modifiers modifiers,
+                                                   Modifiers::Flag signOfA, Modifiers::Flag signOfB,
+                                                   Compute compute) {
   constexpr uint32_t kMask = (1U << kWidth) - 1;
   const auto extend = [modifiers](uint32_t bits, Modifiers::Flag isSigned) {
     const uint32_t sign = modifiers.mask(isSigned) & 1U << (kWidth - 1);
     return static_cast<int32_t>(((bits & kMask) ^ sign) - sign);
   };
   uint32_t packed = 0;
+#pragma clang loop unroll(full)
   for (uint32_t shift = 0; shift < 32; shift += kWidth) {
     const uint32_t element = compute(extend(a >> shift, signOfA), extend(b >> shift, signOfB));
     packed |= (element & kMask) << shift;

@@ -87,7 +87,8 @@ class OperandParser {
     if (atSymbol(tokens_)) {
       tokens_.refuse(position, fmt::format("a register as an index of {} is not modelled", quote(name)));
     }
-    const uint64_t offset = parseIntegerExpression(tokens_) * array->vector * (bitsOf(array->type) / 8);
+    // ptxas counts scalars, in an array of vectors too.
+    const uint64_t offset = parseIntegerExpression(tokens_) * (bitsOf(array->type) / 8);
     tokens_.expect("]");
     const Kind kind = opcode_ == "mov" || opcode_ == "cvta" ? Kind::Name : Kind::Address;
     return {.kind = kind, .name = std::move(name), .bits = offset};
