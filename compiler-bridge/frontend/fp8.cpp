@@ -1,6 +1,7 @@
 #include "compiler-bridge/frontend/fp8.h"
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Math/IR/Math.h>
 #include <mlir/IR/TypeUtilities.h>
 
 namespace tilegauge::compiler {
@@ -11,7 +12,8 @@ namespace arith = mlir::arith;
 bool computes(mlir::Operation* op) {
   const llvm::StringRef dialect = op->getName().getDialectNamespace();
   return (dialect == "arith" || dialect == "math") &&
-         !mlir::isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp, arith::ExtFOp, arith::TruncFOp>(op);
+         !mlir::isa<arith::ConstantOp, arith::SelectOp, arith::BitcastOp, arith::ExtFOp, arith::TruncFOp,
+                    mlir::math::IsNormalOp>(op);
 }
 
 mlir::Type widened(mlir::Type type) {

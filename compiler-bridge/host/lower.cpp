@@ -57,6 +57,15 @@ void takeAndReturnArrays(mlir::func::FuncOp function) {
   });
 }
 
+/// Lets TOSA's shape inference see the arguments' shapes.
+void showShapesToTosa(mlir::tensor::CastOp cast) {
+  if (!cast.getSource().getType().hasStaticShape()) return;
+  cast.getResult().replaceUsesWithIf(cast.getSource(), [](mlir::OpOperand& use) {
+    return mlir::isa<mlir::tosa::TosaDialect>(use.getOwner()->getDialect()) &&
+           mlir::isa<mlir::InferShapedTypeOpInterface>(use.getOwner());
+  });
+}
+
 /// The loop that walks every operand along its rows, or not at all, is the one that LLVM can vectorise.
 /// Moving a parallel loop innermost changes the order of no sum.
 void moveContiguousLoopInnermost(mlir::linalg::GenericOp op) {
@@ -101,7 +110,8 @@ void lowerToLoops(mlir::func::FuncOp function) {
   module.getContext()->loadDialect<mlir::linalg::LinalgDialect>();
   refuseForeignCode(module);
   function.setName(kHostEntry);
-  runPipeline(module, "inline,symbol-dce,func.func(tosa-infer-shapes),canonicalize");
+  runPipeline(module, "inline,symbol-dce");
+  module->walk(showShapesToTosa);
   runPipeline(module, kLowerTosa);
   runPipeline(module, "convert-elementwise-to-linalg,canonicalize");
   requireNoTosa(module);

@@ -32,6 +32,7 @@ class Expander {
                 .Case([&](math::IPowIOp) { return integerPower(in[0], in[1]); })
                 .Case([&](math::FPowIOp) { return floatPower(in[0], in[1]); })
                 .Case([&](math::AbsIOp) { return magnitude(in[0]); })
+                .Case([&](math::IsNormalOp) { return isNormal(in[0]); })
                 .Default(Value())};
   }
 
@@ -100,6 +101,16 @@ class Expander {
     return make<arith::MaxSIOp>(value, make<arith::SubIOp>(zero, value));
   }
 
+  Value isNormal(Value value) {
+    auto type = mlir::cast<mlir::FloatType>(value.getType());
+    const Value wide = type.isFloat(8) ? widenFp8(value) : value;
+    const double smallest = llvm::APFloat::getSmallestNormalized(type.getFloatSemantics()).convertToDouble();
+    const Value bound = make<arith::ConstantOp>(builder_.getFloatAttr(wide.getType(), smallest));
+    return make<arith::AndIOp>(
+        make<math::IsFiniteOp>(wide),
+        make<arith::CmpFOp>(arith::CmpFPredicate::OGE, make<math::AbsFOp>(wide), bound));
+  }
+
   mlir::Operation* op_;
   mlir::ImplicitLocOpBuilder builder_;
 };
@@ -107,7 +118,7 @@ class Expander {
 bool needsExpansion(mlir::Operation* op) {
   if (mlir::isa<arith::ExtFOp>(op)) return isFp8(op->getOperand(0).getType());
   if (mlir::isa<arith::TruncFOp>(op)) return isFp8(op->getResult(0).getType());
-  return mlir::isa<math::IPowIOp, math::FPowIOp, math::AbsIOp, math::SincosOp>(op);
+  return mlir::isa<math::IPowIOp, math::FPowIOp, math::AbsIOp, math::SincosOp, math::IsNormalOp>(op);
 }
 
 /// `afn` allows a cruder function, but does not ask for one.

@@ -1,25 +1,21 @@
 #include "compiler-bridge/gpu/nvptx/emit_ptx.h"
 
 #include <fmt/format.h>
-#include <mlir/Dialect/GPU/Transforms/Passes.h>
-#include <mlir/Dialect/Vector/IR/VectorOps.h>
 #include <mlir/Target/LLVMIR/Dialect/Builtin/BuiltinToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/GPU/GPUToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 #include <mlir/Target/LLVMIR/Dialect/NVVM/NVVMToLLVMIRTranslation.h>
-#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/isolate.h"
 #include "compiler-bridge/frontend/passes.h"
 #include "compiler-bridge/frontend/storage.h"
 #include "compiler-bridge/gpu/nvptx/arithmetic.h"
+#include "compiler-bridge/gpu/nvptx/collectives.h"
 #include "compiler-bridge/gpu/nvptx/lower.h"
 
 namespace tilegauge::compiler {
 namespace {
-
-constexpr unsigned kWarpSize = 32;
 
 constexpr std::string_view kToScalarLoops =
     "gpu.module(convert-linalg-to-loops,convert-vector-to-scf{full-unroll},math-expand-ops{ops=clampf},"
@@ -27,22 +23,12 @@ constexpr std::string_view kToScalarLoops =
 
 constexpr std::string_view kToNvvm =
     "convert-nvgpu-to-nvvm,convert-scf-to-cf,convert-vector-to-llvm,"
-    "gpu.module(convert-gpu-to-nvvm{use-bare-ptr-memref-call-conv}),convert-nvvm-to-llvm,"
+    "gpu.module(convert-gpu-to-nvvm{use-bare-ptr-memref-call-conv},convert-math-to-llvm),convert-nvvm-to-"
+    "llvm,"
     "reconcile-unrealized-casts";
 
 constexpr std::string_view kAddLineTables =
     "ensure-debug-info-scope-on-llvm-func{emission-kind=DebugDirectivesOnly}";
-
-/// Turns reductions across threads into shuffles of 32 bits.
-void expandCollectives(mlir::gpu::GPUModuleOp module) {
-  mlir::RewritePatternSet patterns(module.getContext());
-  mlir::populateGpuRewritePatterns(patterns);
-  mlir::populateGpuSubgroupIdPatterns(patterns);
-  mlir::populateGpuBreakDownSubgroupReducePatterns(patterns, 32, /*benefit=*/2);
-  mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpSize);
-  mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, kWarpSize);
-  std::ignore = mlir::applyPatternsGreedily(module, std::move(patterns));
-}
 
 /// `.loc` holds one place, so each op keeps the first that it names, or else its predecessor's.
 void flattenLocations(mlir::Operation* root) {

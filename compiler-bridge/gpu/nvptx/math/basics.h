@@ -13,6 +13,7 @@ struct Format;
 template <>
 struct Format<float> {
   using Bits = unsigned;
+  using SignedBits = int;
   static constexpr int kFractionBits = 23;
   static constexpr int kBias = 127;
 };
@@ -20,6 +21,7 @@ struct Format<float> {
 template <>
 struct Format<double> {
   using Bits = U64;
+  using SignedBits = I64;
   static constexpr int kFractionBits = 52;
   static constexpr int kBias = 1023;
 };
@@ -126,8 +128,7 @@ Split<T> split(T x, T least) {
   constexpr int kLift = F::kFractionBits + 1;
   const bool isSubnormal = x < powerOfTwo<T>(1 - F::kBias);
   const auto bits = bitsOf(isSubnormal ? x * powerOfTwo<T>(kLift) : x);
-  const auto exponent =
-      static_cast<__make_signed(typename F::Bits)>(bits - bitsOf(least)) >> F::kFractionBits;
+  const auto exponent = static_cast<F::SignedBits>(bits - bitsOf(least)) >> F::kFractionBits;
   return {__builtin_bit_cast(T, bits - (static_cast<F::Bits>(exponent) << F::kFractionBits)),
           static_cast<int>(exponent) - (isSubnormal ? kLift : 0)};
 }

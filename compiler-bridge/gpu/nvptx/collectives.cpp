@@ -1,0 +1,90 @@
+#include "compiler-bridge/gpu/nvptx/collectives.h"
+
+#include <mlir/Dialect/GPU/Transforms/Passes.h>
+#include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
+#include <mlir/Transforms/GreedyPatternRewriteDriver.h>
+
+namespace tilegauge::compiler {
+namespace {
+
+namespace arith = mlir::arith;
+namespace gpu = mlir::gpu;
+using mlir::Value;
+
+constexpr unsigned kWarpSize = 32;
+
+/// Upstream's lowering reads the result from shared memory, which the next round of a loop would overwrite.
+void prepareAllReduce(gpu::AllReduceOp op) {
+  op.setUniform(true);
+  if (!op->getParentOfType<mlir::LoopLikeOpInterface>() && op->getParentRegion()->hasOneBlock()) return;
+  mlir::OpBuilder builder(op->getNextNode());
+  gpu::BarrierOp::create(builder, op.getLoc());
+}
+
+void shareAllocation(mlir::memref::AllocOp op) {
+  auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
+  if (!kernel || !op.getType().hasStaticShape() ||
+      !gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(op.getType()))
+    return;
+  op.replaceAllUsesWith(kernel.addWorkgroupAttribution(op.getType(), op.getLoc()));
+  op.erase();
+}
+
+void dropSharedDeallocation(mlir::memref::DeallocOp op) {
+  const auto type = mlir::dyn_cast<mlir::MemRefType>(op.getMemref().getType());
+  if (type && gpu::GPUDialect::hasWorkgroupMemoryAddressSpace(type)) op.erase();
+}
+
+void answerSubgroupQuery(mlir::Operation* op) {
+  if (!mlir::isa<gpu::SubgroupSizeOp, gpu::NumSubgroupsOp>(op)) return;
+  mlir::ImplicitLocOpBuilder builder(op->getLoc(), op);
+  Value answer = arith::ConstantIndexOp::create(builder, kWarpSize);
+  if (mlir::isa<gpu::NumSubgroupsOp>(op)) {
+    Value threads = gpu::BlockDimOp::create(builder, gpu::Dimension::x);
+    for (const gpu::Dimension dimension : {gpu::Dimension::y, gpu::Dimension::z}) {
+      threads = arith::MulIOp::create(builder, threads, gpu::BlockDimOp::create(builder, dimension));
+    }
+    answer = arith::CeilDivUIOp::create(builder, threads, answer);
+  }
+  op->getResult(0).replaceAllUsesWith(answer);
+  op->erase();
+}
+
+void widenShuffle(gpu::ShuffleOp op) {
+  const mlir::Type type = op.getValue().getType();
+  if (!type.isIntOrFloat() || type.getIntOrFloatBitWidth() >= 32) return;
+  mlir::ImplicitLocOpBuilder builder(op.getLoc(), op);
+  const mlir::Type bits = builder.getIntegerType(type.getIntOrFloatBitWidth());
+  const Value word = arith::ExtUIOp::create(builder, builder.getI32Type(),
+                                            arith::BitcastOp::create(builder, bits, op.getValue()));
+  auto wide = gpu::ShuffleOp::create(builder, word, op.getOffset(), op.getWidth(), op.getMode());
+  const Value narrow = arith::BitcastOp::create(
+      builder, type, arith::TruncIOp::create(builder, bits, wide.getShuffleResult()));
+  op->replaceAllUsesWith(mlir::ValueRange{narrow, wide.getValid()});
+  op.erase();
+}
+
+}  // namespace
+
+void expandCollectives(gpu::GPUModuleOp module) {
+  module->walk(prepareAllReduce);
+  module->walk(shareAllocation);
+  module->walk(dropSharedDeallocation);
+
+  mlir::RewritePatternSet patterns(module.getContext());
+  mlir::populateGpuRewritePatterns(patterns);
+  mlir::populateGpuSubgroupIdPatterns(patterns);
+  mlir::vector::populateVectorMultiReductionLoweringPatterns(
+      patterns, mlir::vector::VectorMultiReductionLowering::InnerReduction);
+  mlir::populateGpuBreakDownSubgroupReducePatterns(patterns, 32, /*benefit=*/3);
+  for (const unsigned width : {32, 64}) {
+    const mlir::PatternBenefit benefit = width == 32 ? 2 : 1;
+    mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpSize, width, benefit);
+    mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, kWarpSize, width, benefit);
+  }
+  std::ignore = mlir::applyPatternsGreedily(module, std::move(patterns));
+  module->walk(answerSubgroupQuery);
+  module->walk(widenShuffle);
+}
+
+}  // namespace tilegauge::compiler
