@@ -1,0 +1,251 @@
+#include "compiler-bridge/gpu/product_kernel.h"
+
+#include <numeric>
+
+#include "compiler-bridge/gpu/map_kernel.h"
+#include "compiler-bridge/gpu/operand_tile.h"
+#include "compiler-bridge/gpu/program.h"
+#include "compiler-bridge/tensor/combiner.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+constexpr int64_t kUnrolledSteps = 1024;
+
+ProductShape describe(const Contraction& contraction, const gpu::Spec& spec) {
+  linalg::LinalgOp op = contraction.op;
+  const Type accumulator = elementOf(op->getResult(0));
+  ProductShape shape;
+  shape.batch = contraction.batch.size();
+  shape.k = contraction.k.size();
+  for (const size_t side : {0, 1}) {
+    shape.sides[side] = contraction.sides[side].loops.size();
+    shape.wordBytes[side] = bytesOf(wordFor(contraction.sides[side].operand.getType()));
+  }
+  shape.accumulatorBytes = bytesOf(accumulator);
+  shape.stepInterval = accumulator.isF64()     ? spec.fp64Interval
+                       : accumulator.isFloat() ? spec.fp32Interval
+                                               : spec.integerInterval;
+  const auto combiner = Combiner::match(op);
+  shape.canSplit = combiner && combiner->stateTypes().size() == 1;
+  return shape;
+}
+
+class ProductKernel {
+ public:
+  ProductKernel(GpuProgram& program, const Dispatch& dispatch, const Contraction& contraction,
+                const ProductTiles& tiles)
+      : program_(program),
+        dispatch_(dispatch),
+        contraction_(contraction),
+        op_(contraction.op),
+        nest_(op_),
+        tiles_(tiles),
+        grid_{tiles.splits, contraction.batch.size(), divideCeilSigned(extent(0), tiles.block[0]),
+              divideCeilSigned(extent(1), tiles.block[1])},
+        kernel_(program, op_.getLoc(), mlir::ShapedType::getNumElements(grid_), tiles.threads()),
+        b_(kernel_.builder()),
+        point_(nest_.origin()) {
+    const Indices block = delinearize(kernel_.block(), grid_);
+    split_ = block[0];
+    contraction.batch.place(block[1], point_);
+    placeThread();
+    for (const size_t side : {0, 1}) {
+      origin_[side] = block[2 + side] * tiles.block[side];
+      operands_.emplace_back(kernel_, contraction, side, tiles,
+                             contiguityOf(op_, contraction.sides[side].operand, program.stored()), point_,
+                             origin_[side]);
+    }
+  }
+
+  void launchWhole() {
+    kernel_.willWrite(dispatch_);
+    forEachRun(accumulate(initial()), [&](const Indices& positions, ValueRange sums) {
+      kernel_.finishPositions(dispatch_, std::ssize(positions), [&](int64_t lane) {
+        kernel_.hold(op_->getResult(0), sums[lane]);
+        return positions[lane];
+      });
+    });
+    kernel_.launch("product");
+  }
+
+  void launchParts(const Combiner& combiner, const Place& partials) {
+    const Values start =
+        llvm::map_to_vector(initial(), [&](Value first) { return combiner.start(b_, first)[0]; });
+    forEachRun(accumulate(start), [&](const Indices& positions, ValueRange sums) {
+      for (const auto& [position, sum] : llvm::zip_equal(positions, sums)) {
+        kernel_.memory().store(partials, split_ * dispatch_.positions + position, sum);
+      }
+    });
+    kernel_.launch("product_parts");
+  }
+
+ private:
+  int64_t extent(size_t side) const { return contraction_.sides[side].loops.size(); }
+
+  /// A warp of 4 by 8 threads reads the fewest distinct vectors from shared memory.
+  void placeThread() {
+    const int64_t rows = tiles_.threadsAlong(0);
+    const int64_t columns = tiles_.threadsAlong(1);
+    if (rows % 4 != 0 || columns % 8 != 0) {
+      thread_ = {kernel_.thread() / columns, kernel_.thread() % columns};
+      return;
+    }
+    const Indices parts = delinearize(kernel_.thread(), {rows / 4, columns / 8, 4, 8});
+    thread_ = {parts[0] * 4 + parts[2], parts[1] * 8 + parts[3]};
+  }
+
+  Index coordinate(size_t side, int64_t i) const {
+    return origin_[side] + operands_[side].offsetOf(thread_[side], i);
+  }
+
+  Indices pointAt(const Index& m, const Index& n) const {
+    Indices point = point_;
+    contraction_.sides[0].loops.place(m, point);
+    contraction_.sides[1].loops.place(n, point);
+    return point;
+  }
+
+  /// Neighbours along n that are all inside the output or all outside.
+  int64_t width() const { return std::gcd(operands_[1].run(), extent(1)); }
+
+  Values initial() {
+    const bool inPlace = llvm::any_of(dispatch_.inputs, [&](Value input) {
+      return isa<mlir::BlockArgument>(input) && kernel_.memory().writes(program_.placement().of(input));
+    });
+    Values accumulators;
+    for (int64_t i = 0; i < tiles_.thread[0]; ++i) {
+      for (int64_t j = 0; j < tiles_.thread[1]; ++j) {
+        const Index m = coordinate(0, i);
+        const Index n = coordinate(1, j);
+        const Guard guard = inPlace ? Guard().within(m, 0, extent(0)).within(n, 0, extent(1)) : Guard();
+        const Indices point = pointAt(minimum(m, extent(0) - 1),
+                                      minimum(n / width(), extent(1) / width() - 1) * width() + n % width());
+        accumulators.push_back(kernel_.elements().initial(op_, point, guard).front());
+      }
+    }
+    return accumulators;
+  }
+
+  Values multiply(const Index& stage, int64_t steps, ValueRange accumulators) {
+    const int64_t unroll = std::min(steps, kUnrolledSteps / std::ssize(accumulators));
+    const Value yielded = op_.getBlock()->getTerminator()->getOperand(0);
+    return b_.loop(steps, unroll, accumulators, [&](const Index& step, ValueRange carried) {
+      const Values left = operands_[0].get(stage, step, thread_[0]);
+      const Values right = operands_[1].get(stage, step, thread_[1]);
+      Values next;
+      for (const Value a : left) {
+        for (const Value b : right) {
+          mlir::IRMapping known;
+          known.map(contraction_.sides[0].operand, a);
+          known.map(contraction_.sides[1].operand, b);
+          known.map(op_.getRegionOutputArgs().front(), carried[next.size()]);
+          next.push_back(kernel_.elements().inPayload(op_, point_, std::move(known), yielded).front());
+        }
+      }
+      return next;
+    });
+  }
+
+  Values accumulate(const Values& start) {
+    const int64_t length = contraction_.k.size() / tiles_.splits;
+    const int64_t last = (length - 1) / tiles_.depth;
+    const auto fetch = [&](const Index& round) {
+      const Index k = split_ * length + round * tiles_.depth;
+      return std::array{operands_[0].fetch(k), operands_[1].fetch(k)};
+    };
+    const auto put = [&](const Index& round, const std::array<Values, 2>& fetched) {
+      for (const size_t side : {0, 1}) operands_[side].put(round % tiles_.stages, fetched[side]);
+      kernel_.barrier();
+    };
+    put(0, fetch(0));
+    const Values sums = b_.loop(last, 1, start, [&](const Index& round, ValueRange carried) {
+      Operation* top = b_.zero(b_.getIndexType()).getDefiningOp();
+      const Values next = multiply(round % tiles_.stages, tiles_.depth, carried);
+      // Only the loads go first: whatever is computed from them would wait for them.
+      const auto fetched = fetch(round + 1);
+      kernel_.memory().hoistLoads(top);
+      if (tiles_.stages == 1) kernel_.barrier();
+      put(round + 1, fetched);
+      return next;
+    });
+    return multiply(last % tiles_.stages, length - last * tiles_.depth, sums);
+  }
+
+  /// Visits the thread's results that lie inside the output, with their positions in it.
+  void forEachRun(const Values& sums, function_ref<void(const Indices& positions, ValueRange sums)> visit) {
+    const Value result = op_->getResult(0);
+    const mlir::AffineMap map = op_.getIndexingMapMatchingResult(op_->getOpResult(0));
+    for (int64_t first = 0; first < std::ssize(sums); first += width()) {
+      const Index m = coordinate(0, first / tiles_.thread[1]);
+      const Index run = coordinate(1, first % tiles_.thread[1]) / width();
+      b_.when(Guard().within(m, 0, extent(0)).within(run, 0, extent(1) / width()), [&] {
+        const Index row = b_.narrow(m, extent(0));
+        const Index column = b_.narrow(run, extent(1) / width()) * width();
+        Indices positions;
+        for (int64_t lane = 0; lane < width(); ++lane) {
+          positions.push_back(linearize(applyMap(map, pointAt(row, column + lane)), shapeOf(result)));
+        }
+        visit(positions, ValueRange(sums).slice(first, width()));
+      });
+    }
+  }
+
+  GpuProgram& program_;
+  const Dispatch& dispatch_;
+  const Contraction& contraction_;
+  linalg::LinalgOp op_;
+  LoopNest nest_;
+  ProductTiles tiles_;
+  /// Ranges of k, batches, and tiles along m and n.
+  std::array<int64_t, 4> grid_;
+  Kernel kernel_;
+  Builder& b_;
+  Indices point_;
+  Index split_;
+  std::array<Index, 2> origin_;
+  std::array<Index, 2> thread_;
+  SmallVector<OperandTile, 2> operands_;
+};
+
+void launchSumOfParts(GpuProgram& program, const Dispatch& dispatch, const Combiner& combiner,
+                      const Place& partials) {
+  auto op = cast<linalg::LinalgOp>(dispatch.root());
+  const auto body = [&](Kernel& kernel, const Index& position) {
+    Builder& b = kernel.builder();
+    kernel.willWrite(dispatch);
+    const LoopNest nest(op);
+    Indices point = nest.origin();
+    nest.kept.place(position, point);
+    const Values initial = kernel.elements().initial(op, point);
+    const Values whole = b.loop(partials.size / dispatch.positions, 8, combiner.start(b, initial),
+                                [&](const Index& split, ValueRange state) {
+                                  const Value part =
+                                      kernel.memory().load(partials, split * dispatch.positions + position);
+                                  return combiner.merge(b, state, part);
+                                });
+    kernel.hold(op->getResult(0), combiner.finish(b, initial, whole).front());
+    kernel.finishPositions(dispatch, 1, [&](int64_t) { return position; });
+  };
+  launchForEach(program, op.getLoc(), "product_sum", dispatch.positions, GlobalMemory::Order::Free, body);
+}
+
+}  // namespace
+
+void launchProduct(GpuProgram& program, const Dispatch& dispatch, const Choices& choices,
+                   const Location& where) {
+  const Contraction contraction = *matchContraction(cast<linalg::LinalgOp>(dispatch.root()));
+  const ProductTiles tiles =
+      chooseTiles(describe(contraction, program.spec()), program.spec(), choices, where);
+  if (tiles.splits == 1) {
+    ProductKernel(program, dispatch, contraction, tiles).launchWhole();
+    return;
+  }
+  const Combiner combiner = *Combiner::match(contraction.op);
+  const Place partials = program.placement().temporary(elementOf(dispatch.root()->getResult(0)),
+                                                       tiles.splits * dispatch.positions);
+  ProductKernel(program, dispatch, contraction, tiles).launchParts(combiner, partials);
+  launchSumOfParts(program, dispatch, combiner, partials);
+}
+
+}  // namespace tilegauge::compiler

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <mlir/IR/OwningOpRef.h>
+
+#include "compiler-bridge/compile.h"
+#include "compiler-bridge/tensor/placement.h"
+
+namespace tilegauge::compiler {
+
+/// An invocation's function, specialised and normalised, with the places of what goes in and comes out.
+struct BoundFunction {
+  mlir::OwningOpRef<mlir::ModuleOp> module;
+  mlir::func::FuncOp function;
+  std::vector<Place> results;
+};
+
+/// Assigns the arguments' places too. Throws as `specialize` and `normalize` do.
+BoundFunction bindFunction(const Source& source, const Invocation& invocation, const Buffers& buffers,
+                           Placement& placement);
+
+}  // namespace tilegauge::compiler

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler-bridge/tensor/ir.h"
+
+namespace tilegauge::compiler {
+
+/// Brings a function from `specialize` into the form that the rest of this folder expects:
+/// - It works on tensors of static shapes, with no side effect, and its only control flow is `scf.for`, `if`
+///   and `while`. Short loops around large ops are unrolled.
+/// - A product that is only added to an accumulator is a fused multiply-add.
+/// - Each result is a value of its own, computed by an op.
+///
+/// A memref argument becomes a tensor. If the function writes it, its last contents become one more result.
+/// Returns the numbers of those arguments, in the order of the added results. Throws Unsupported at an op
+/// that cannot be brought into that form.
+SmallVector<unsigned> normalize(mlir::func::FuncOp function);
+
+}  // namespace tilegauge::compiler

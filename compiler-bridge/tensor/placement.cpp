@@ -1,0 +1,85 @@
+#include "compiler-bridge/tensor/placement.h"
+
+#include <fmt/format.h>
+
+namespace tilegauge::compiler {
+namespace {
+
+/// Types that a workload cannot name are kept as integers of their size.
+ElementType storageOf(Type element) {
+  if (element.isF64()) return ElementType::F64;
+  if (element.isF32()) return ElementType::F32;
+  if (element.isF16()) return ElementType::F16;
+  if (element.isBF16()) return ElementType::BF16;
+  switch (bytesOf(element)) {
+    case 1: return ElementType::I8;
+    case 2: return ElementType::I16;
+    case 4: return ElementType::I32;
+    default: return ElementType::I64;
+  }
+}
+
+Buffer::Data dataOf(mlir::ElementsAttr values) {
+  const int64_t width = bytesOf(values.getElementType());
+  auto data = std::make_shared<std::vector<std::byte>>();
+  data->reserve(values.getNumElements() * width);
+  const auto append = [&](const llvm::APInt& bits) {
+    for (int64_t i = 0; i < width; ++i)
+      data->push_back(static_cast<std::byte>(bits.getZExtValue() >> (8 * i)));
+  };
+  if (values.getElementType().isFloat()) {
+    for (const llvm::APFloat& value : values.getValues<llvm::APFloat>()) append(value.bitcastToAPInt());
+  } else {
+    llvm::for_each(values.getValues<llvm::APInt>(), append);
+  }
+  return data;
+}
+
+}  // namespace
+
+Place Placement::of(Value value) {
+  if (const auto known = places_.find(value); known != places_.end()) return known->second;
+  const Type element = elementOf(value);
+  if (auto constant = value.getDefiningOp<arith::ConstantOp>()) {
+    Buffer table{{storageOf(element), {sizeOf(value)}},
+                 dataOf(cast<mlir::ElementsAttr>(constant.getValue()))};
+    return places_[value] = {addBuffer("constant", std::move(table)), 0, sizeOf(value), element};
+  }
+  return places_[value] = {addBuffer("empty", {{storageOf(element), {1}}}), 0, 1, element, true};
+}
+
+Place Placement::temporary(Type element, int64_t size) {
+  const TensorType type{storageOf(element), {std::max<int64_t>(size, 1)}};
+  const auto distance = [&](const std::string& name) {
+    const TensorType& theirs = buffers_.at(name).type;
+    return theirs.element == type.element ? std::abs(theirs.shape[0] - size) : INT64_MAX;
+  };
+  const auto nearest = std::ranges::min_element(free_, {}, distance);
+  if (nearest == free_.end() || distance(*nearest) == INT64_MAX) {
+    taken_.push_back(addBuffer("temporary", {type}));
+  } else {
+    taken_.push_back(*nearest);
+    free_.erase(nearest);
+    int64_t& capacity = buffers_.at(taken_.back()).type.shape[0];
+    capacity = std::max(capacity, size);
+  }
+  return {taken_.back(), 0, size, element};
+}
+
+void Placement::release(const Place& place) {
+  if (std::erase(taken_, place.buffer) > 0) free_.push_back(place.buffer);
+}
+
+void Placement::releaseSince(size_t mark) {
+  free_.insert(free_.end(), taken_.begin() + static_cast<ptrdiff_t>(mark), taken_.end());
+  taken_.resize(mark);
+}
+
+std::string Placement::addBuffer(const std::string& stem, Buffer buffer) {
+  std::string name;
+  while (name.empty() || buffers_.contains(name)) name = fmt::format("_{}.{}", stem, nextNumber_[stem]++);
+  buffers_.emplace(name, std::move(buffer));
+  return name;
+}
+
+}  // namespace tilegauge::compiler
