@@ -1,0 +1,127 @@
+#pragma once
+
+#include <boost/range/irange.hpp>
+#include <cstdint>
+#include <vector>
+
+#include "sim/order.h"
+
+namespace tilegauge::sim {
+
+/// The last write, and a summary of the reads since, for each cell of one array. Accesses are aligned to
+/// their size, a power of two up to 32. Pages appear when touched, with cells as wide as their narrowest
+/// access.
+class AccessHistory {
+ public:
+  struct [[gnu::packed]] Write {
+    Stamp stamp;
+    /// The instruction, in the caller's own numbering.
+    uint32_t site = 0;
+  };
+
+  struct ReadResult {
+    /// A write that the read races with.
+    Write racing;
+    /// A write that only a clock puts before the read.
+    Write handedOver;
+  };
+
+  struct WriteResult {
+    /// A write of another value that this one races with.
+    Write racing;
+    /// Some earlier read may race with it. The summary cannot say which: see ContestedWrites.
+    bool contestsReads = false;
+  };
+
+  explicit AccessHistory(uint64_t bytes) : bytes_(bytes) {}
+
+  /// Looks for a racing write and leaves no record. Returns false, quickly, if there is nothing to tell.
+  bool checkRead(uint64_t offset, uint32_t size, const Viewpoint& view, ReadResult& result) {
+    const Page& page = pageFor(offset, size);
+    if (page.writes.empty()) return false;
+    bool tells = false;
+    for (const size_t cell : page.cells(offset, size)) {
+      const Stamp writer = page.writes[cell].stamp;
+      if (writer && !(page.rivals.empty() && view.plainlyFollows(writer)))
+        tells |= judgeRead(page, cell, view, result);
+    }
+    return tells;
+  }
+
+  /// `groupFloor` is that of the reader's group.
+  void noteRead(uint64_t offset, uint32_t size, Stamp reader, uint32_t groupFloor) {
+    Page& page = pageFor(offset, size);
+    if (page.reads.empty()) page.reads.resize(cellCount(page));
+    for (const size_t cell : page.cells(offset, size)) {
+      const Stamp before = page.reads[cell];
+      const Reach reach = std::max(before.spread(), reader.distanceTo(before));
+      const bool isSettled = !before || (reach != Reach::All && before.time() < groupFloor);
+      page.reads[cell] =
+          isSettled ? reader : reader.with(reach, std::min(reader.strongWithin(), before.strongWithin()));
+    }
+  }
+
+  /// Bit i of `changed` says whether the write alters byte i.
+  void write(uint64_t offset, uint32_t size, uint32_t changed, const Viewpoint& view, uint32_t site,
+             WriteResult& result) {
+    Page& page = pageFor(offset, size);
+    if (page.writes.empty()) page.writes.resize(cellCount(page));
+    for (const size_t cell : page.cells(offset, size)) {
+      const Stamp writer = page.writes[cell].stamp;
+      const bool isPlain = page.rivals.empty() && (!writer || view.plainlyFollows(writer));
+      if (isPlain) {
+        page.writes[cell] = {view.self, site};
+      } else {
+        const uint64_t cellBytes = ((uint64_t{1} << (1U << page.shift)) - 1) << ((cell << page.shift) % size);
+        if (!judgeWrite(page, cell, (changed & cellBytes) != 0, view, site, result)) continue;
+      }
+      if (page.reads.empty() || !page.reads[cell] || view.isAtomicWith(page.reads[cell])) continue;
+      result.contestsReads |= !view.follows(page.reads[cell]);
+      page.reads[cell] = {};
+    }
+  }
+
+  /// Forgets all accesses, and keeps the memory for more.
+  void clear();
+  /// Forgets all accesses, and frees the memory.
+  void drop() { pages_ = std::vector<Page>(); }
+
+ private:
+  static constexpr uint32_t kPageBytes = 4096;
+  static constexpr uint32_t kWidestShift = 5;
+
+  struct Page {
+    uint32_t shift = kWidestShift;
+    std::vector<Stamp> reads;
+    std::vector<Write> writes;
+    /// For each write, the most distant earlier one that is neither before it nor in conflict with it:
+    /// both are atomic, or they wrote one value.
+    std::vector<Write> rivals;
+
+    boost::integer_range<size_t> cells(uint64_t offset, uint32_t size) const {
+      const size_t first = (offset % kPageBytes) >> shift;
+      return {first, first + (size >> shift)};
+    }
+  };
+
+  Page& pageFor(uint64_t offset, uint32_t size) {
+    if (pages_.empty()) pages_.resize((bytes_ + kPageBytes - 1) / kPageBytes);
+    Page& page = pages_[offset / kPageBytes];
+    if (size >> page.shift == 0) refine(page, size);
+    return page;
+  }
+
+  size_t cellCount(const Page& page) const {
+    return ((std::min<uint64_t>(bytes_, kPageBytes) - 1) >> page.shift) + 1;
+  }
+  void refine(Page& page, uint32_t size) const;
+  static bool judgeRead(const Page& page, size_t cell, const Viewpoint& view, ReadResult& result);
+  /// Returns false for a write that only repeats a concurrent one.
+  bool judgeWrite(Page& page, size_t cell, bool changes, const Viewpoint& view, uint32_t site,
+                  WriteResult& result) const;
+
+  uint64_t bytes_;
+  std::vector<Page> pages_;
+};
+
+}  // namespace tilegauge::sim

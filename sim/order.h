@@ -1,0 +1,110 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "sim/clock.h"
+
+// Which accesses happen before which. Agents form teams of 32, and teams form groups (on a GPU: threads,
+// warps and blocks). A group has one counter, which ticks whenever any of its agents synchronises.
+// A barrier of a whole group or team just raises a floor. Anything else goes into a Clock.
+namespace tilegauge::sim {
+
+/// The smallest unit that holds some agents.
+enum class Reach : uint8_t { Agent, Team, Group, All };
+
+/// Who made an access, and when. All zero for "nobody".
+class Stamp {
+ public:
+  static constexpr uint32_t kMostGroups = 1U << 24;
+  static constexpr uint32_t kLatestTime = (1U << 26) - 1;
+
+  Stamp() = default;
+  /// `time` starts at 1. `strongWithin` is Agent for a plain access, and Group or All for an atomic one.
+  Stamp(uint32_t group, uint32_t agent, uint32_t time, Reach strongWithin = Reach::Agent)
+      : bits_(uint64_t{group} << kGroupAt | uint64_t{agent} << kAgentAt | uint64_t{time} << kTimeAt |
+              static_cast<uint64_t>(strongWithin)) {}
+
+  explicit operator bool() const { return bits_ != 0; }
+  uint32_t group() const { return bits_ >> kGroupAt; }
+  uint32_t agent() const { return (bits_ >> kAgentAt) & 1023; }
+  uint32_t time() const { return (bits_ >> kTimeAt) & kLatestTime; }
+  Reach strongWithin() const { return static_cast<Reach>(bits_ & 3); }
+  /// Beyond Agent, the stamp stands for accesses by several agents of that unit, none later than it.
+  Reach spread() const { return static_cast<Reach>((bits_ >> kSpreadAt) & 3); }
+
+  Stamp plusAgents(uint32_t count) const { return fromBits(bits_ + (uint64_t{count} << kAgentAt)); }
+  Stamp with(Reach spread, Reach strongWithin) const {
+    return fromBits((bits_ & ~uint64_t{15}) | static_cast<uint64_t>(spread) << kSpreadAt |
+                    static_cast<uint64_t>(strongWithin));
+  }
+
+  Reach distanceTo(Stamp other) const {
+    const uint64_t differing = bits_ ^ other.bits_;
+    return static_cast<Reach>(int{differing >> kAgentAt != 0} + int{differing >> kTeamAt != 0} +
+                              int{differing >> kGroupAt != 0});
+  }
+
+  /// The key under which a Clock holds the agent, its team or its group.
+  uint64_t key(Reach unit) const {
+    constexpr std::array<int, 3> kAt = {kAgentAt, kTeamAt, kGroupAt};
+    const int at = kAt[static_cast<size_t>(unit)];
+    return (bits_ >> at << at) | static_cast<uint64_t>(unit);
+  }
+
+ private:
+  static constexpr int kSpreadAt = 2;
+  static constexpr int kTimeAt = 4;
+  static constexpr int kAgentAt = 30;
+  static constexpr int kTeamAt = 35;
+  static constexpr int kGroupAt = 40;
+
+  static Stamp fromBits(uint64_t bits) {
+    Stamp stamp;
+    stamp.bits_ = bits;
+    return stamp;
+  }
+
+  uint64_t bits_ = 0;
+};
+
+/// An access that is being made, and what its agent is known to come after.
+struct Viewpoint {
+  Stamp self;
+  /// Accesses of the agent's group, or team, at earlier times than these.
+  uint32_t groupFloor = 0;
+  uint32_t teamFloor = 0;
+  /// Likewise for the units that these name. Either may be null.
+  std::array<const Clock*, 2> clocks = {};
+
+  Reach reachOf(Stamp earlier) const { return std::max(earlier.spread(), self.distanceTo(earlier)); }
+
+  /// Whether program order or a floor puts all that `earlier` stands for before this access.
+  bool plainlyFollows(Stamp earlier) const {
+    const std::array<uint32_t, 4> floors = {~0U, teamFloor, groupFloor, 0};
+    return earlier.time() < floors[static_cast<size_t>(reachOf(earlier))];
+  }
+
+  /// May be false for a stamp of several agents although each of them is followed.
+  bool follows(Stamp earlier) const {
+    if (plainlyFollows(earlier)) return true;
+    for (const Clock* clock : clocks) {
+      for (int unit = static_cast<int>(earlier.spread());
+           clock != nullptr && unit <= static_cast<int>(Reach::Group); ++unit) {
+        if (earlier.time() < (*clock)[earlier.key(static_cast<Reach>(unit))]) return true;
+      }
+    }
+    return false;
+  }
+
+  /// Two atomic accesses do not race if each one's scope holds the other.
+  bool isAtomicWith(Stamp earlier) const {
+    const Reach scope = std::min(self.strongWithin(), earlier.strongWithin());
+    return scope != Reach::Agent && reachOf(earlier) <= scope;
+  }
+
+  bool conflictsWith(Stamp earlier) const { return earlier && !isAtomicWith(earlier) && !follows(earlier); }
+};
+
+}  // namespace tilegauge::sim
