@@ -23,6 +23,12 @@ void split(std::vector<Cell>& cells, size_t count, uint32_t shift) {
 
 }  // namespace
 
+AccessHistory::Write AccessHistory::lastWrite(uint64_t offset) const {
+  if (pages_.empty()) return {};
+  const Page& page = pages_[offset / kPageBytes];
+  return page.writes.empty() ? Write{} : page.writes[(offset % kPageBytes) >> page.shift];
+}
+
 void AccessHistory::clear() {
   for (Page& page : pages_) {
     page.reads.clear();

@@ -13,7 +13,7 @@ namespace tilegauge::sim {
 /// access.
 class AccessHistory {
  public:
-  struct [[gnu::packed]] Write {
+  struct Write {
     Stamp stamp;
     /// The instruction, in the caller's own numbering.
     uint32_t site = 0;
@@ -80,6 +80,8 @@ class AccessHistory {
       page.reads[cell] = {};
     }
   }
+
+  Write lastWrite(uint64_t offset) const;
 
   /// Forgets all accesses, and keeps the memory for more.
   void clear();

@@ -1,6 +1,7 @@
 #include "sim/contested_writes.h"
 
 #include <algorithm>
+#include <tuple>
 #include <utility>
 
 namespace tilegauge::sim {
@@ -32,7 +33,9 @@ void ContestedWrites::add(uint64_t address, uint32_t size, uint64_t sequence, co
 }
 
 void ContestedWrites::seal() {
-  std::ranges::stable_sort(words_, {}, &Word::index);
+  std::ranges::sort(words_, {}, [](const Word& word) {
+    return std::tuple(word.index, word.sequence, word.bytes, word.writer.agent());
+  });
   isSealed_ = true;
 }
 

@@ -15,7 +15,7 @@ namespace tilegauge::sim {
 enum class Reach : uint8_t { Agent, Team, Group, All };
 
 /// Who made an access, and when. All zero for "nobody".
-class Stamp {
+class [[gnu::packed, gnu::aligned(4)]] Stamp {
  public:
   static constexpr uint32_t kMostGroups = 1U << 24;
   static constexpr uint32_t kLatestTime = (1U << 26) - 1;

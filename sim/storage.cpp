@@ -50,8 +50,9 @@ void Storage::undefine(uint64_t offset, uint32_t bytes, uint32_t origin) {
   for (; bytes != 0; bytes &= bytes - 1) origins_[offset + std::countr_zero(bytes)] = origin;
 }
 
-void Storage::reset() {
-  undefinedCount_ = size_;
+void Storage::reset(uint64_t bytes) {
+  size_ = bytes;
+  undefinedCount_ = bytes;
   origins_.clear();
   // The next use allocates again, within the same capacity.
   bytes_.clear();

@@ -41,8 +41,8 @@ class Storage {
   /// 0 for a byte that nothing has written.
   uint32_t originOf(uint64_t offset) const { return origins_.empty() ? 0 : origins_[offset]; }
 
-  /// Makes it all unwritten again.
-  void reset();
+  /// Starts again, unwritten.
+  void reset(uint64_t bytes);
   FinalBuffer release(const TensorType& type) &&;
 
  private:

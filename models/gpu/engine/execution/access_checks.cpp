@@ -1,0 +1,191 @@
+#include "models/gpu/engine/execution/access_checks.h"
+
+#include <bit>
+
+#include "models/gpu/engine/execution/launch.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+using ptx::LaneMask;
+using ptx::Lanes;
+
+constexpr size_t kMostDeferredReads = 1024;
+
+/// The 64ths of a shared array that an access spans.
+uint64_t partsOf(const Target& target) {
+  const int shift = std::bit_width((target.region.storage.size() - 1) / 64);
+  return lowBits(((target.end() - 1) >> shift) + 1) & ~lowBits(target.begin() >> shift);
+}
+
+void flush(Region& region, uint32_t floor) {
+  for (const DeferredReads::Read& read : region.deferred.reads) {
+    for (const uint32_t lane : Lanes(read.shape->lanes)) {
+      region.history.noteRead(read.offset + read.shape->deltas[lane], read.shape->bytes,
+                              read.stamp.plusAgents(lane), floor);
+    }
+  }
+  region.deferred.reads.clear();
+  region.deferred.readParts = 0;
+}
+
+/// Each block has shared memory of its own, at the same addresses.
+uint64_t uniqueAddress(const Block& block, const Region& region) {
+  if (region.space != ptx::Space::Shared) return region.address;
+  return uint64_t{1} << 63 | block.index << 32 | static_cast<uint32_t>(region.address);
+}
+
+void addRace(const Issue& issue, const Target& target, uint32_t lane, sim::AccessHistory::Write racing,
+             DoubtfulReads& doubtful) {
+  const Place place = {&target.region, nullptr, static_cast<int64_t>(target.offsetOf(lane))};
+  const uint32_t origin =
+      issue.warp.block.addOrigin({Origin::Kind::Race, issue.step.site, issue.thread(lane), place, racing});
+  doubtful.add(lane, lowBits(target.shape.bytes), origin);
+}
+
+void checkEarlierWrites(const Issue& issue, const Target& target, LaneMask lanes, DoubtfulReads& doubtful) {
+  Region& region = target.region;
+  Viewpoints views(issue);
+  for (const uint32_t lane : Lanes(lanes)) {
+    sim::AccessHistory::ReadResult result;
+    if (!region.history.checkRead(target.offsetOf(lane), target.shape.bytes, views.of(lane), result))
+      continue;
+    if (result.racing.stamp) {
+      addRace(issue, target, lane, result.racing, doubtful);
+    } else if (!issue.memory().bypassesL1 && result.handedOver.stamp.group() != issue.warp.block.index &&
+               !views.hasAcquired(lane, result.handedOver.stamp)) {
+      const Place place = {&region, nullptr, static_cast<int64_t>(target.offsetOf(lane))};
+      issue.warp.block.launch.reporter.missingAcquire(issue, lane, place, result.handedOver);
+    }
+  }
+}
+
+void checkLaterWrites(const Issue& issue, const Target& target, LaneMask lanes, DoubtfulReads& doubtful) {
+  const KernelLaunch& launch = issue.warp.block.launch;
+  const uint64_t base = uniqueAddress(issue.warp.block, target.region);
+  if (!launch.contested.touches(base + target.begin(), base + target.end())) return;
+  const sim::Stamp first = Viewpoints(issue).first();
+  for (const uint32_t lane : Lanes(lanes)) {
+    const auto racing = launch.contested.racingWith(base + target.offsetOf(lane), target.shape.bytes,
+                                                    launch.sequence, first.plusAgents(lane));
+    if (racing.stamp) addRace(issue, target, lane, racing, doubtful);
+  }
+}
+
+}  // namespace
+
+void DoubtfulReads::applyTo(const Issue& issue) const {
+  UndefinedRegisters& undefined = issue.frame.undefined;
+  if (lanes == 0 && !undefined.any()) return;
+  const ptx::Type type = issue.memory().type;
+  const uint32_t size = bitsOf(type) / 8;
+  for (size_t i = 0; i < issue.step.results.size(); ++i) {
+    undefined.define(issue.step.results[i], issue.active);
+    for (const uint32_t lane : Lanes(lanes)) {
+      uint64_t bits = bitsOfBytes((reads[lane].bytes >> (i * size)) & lowBits(size));
+      if (isSigned(type) && bits >> (8 * size - 1) != 0) bits |= ~lowBits(8 * size);
+      undefined.set(issue.step.results[i], lane, {bits, reads[lane].origin});
+    }
+  }
+}
+
+void checkDefined(const Issue& issue, uint32_t lane, const sim::Storage& storage, uint64_t offset,
+                  const Place& place, DoubtfulReads& doubtful) {
+  const uint32_t bytes = storage.undefinedBytes(offset, issue.memory().bytes());
+  if (bytes == 0) return;
+  const int skipped = std::countr_zero(bytes);
+  uint32_t origin = storage.originOf(offset + skipped);
+  if (origin == 0) {
+    const Place first = {place.region, place.local, place.offset + skipped};
+    origin =
+        issue.warp.block.addOrigin({Origin::Kind::Unwritten, issue.step.site, issue.thread(lane), first});
+  }
+  doubtful.add(lane, bytes, origin);
+}
+
+void checkReads(const Issue& issue, const Target& target, LaneMask lanes, DoubtfulReads& doubtful) {
+  Region& region = target.region;
+  const LaneMask before = doubtful.lanes;
+  if (region.space == ptx::Space::Global ||
+      (region.deferred.writtenParts != 0 && (region.deferred.writtenParts & partsOf(target)) != 0)) {
+    checkEarlierWrites(issue, target, lanes, doubtful);
+  }
+  if (issue.warp.block.launch.contested.isSealed()) checkLaterWrites(issue, target, lanes, doubtful);
+  // A scan of the span pays only if the span is short.
+  constexpr int64_t kLongestScan = 2048;
+  if (region.storage.isAllDefined()) return;
+  if (target.shape.end - target.shape.begin <= kLongestScan && lanes == target.shape.lanes &&
+      region.storage.isDefined(target.begin(), target.end()))
+    return;
+  for (const uint32_t lane : Lanes(lanes & ~(doubtful.lanes & ~before))) {
+    const uint64_t offset = target.offsetOf(lane);
+    checkDefined(issue, lane, region.storage, offset, {&region, nullptr, static_cast<int64_t>(offset)},
+                 doubtful);
+  }
+}
+
+void noteReads(const Issue& issue, const Target& target, LaneMask lanes) {
+  Region& region = target.region;
+  if (!region.isWritable()) return;
+  const uint32_t floor = issue.warp.block.floor;
+  const sim::Stamp first = Viewpoints(issue).first();
+  if (region.space == ptx::Space::Shared) {
+    const bool defers = target.shape.isKept && lanes == target.shape.lanes;
+    if (!defers || region.deferred.reads.size() == kMostDeferredReads) flush(region, floor);
+    if (defers) {
+      region.deferred.reads.push_back({&target.shape, target.offset, first});
+      region.deferred.readParts |= partsOf(target);
+      return;
+    }
+  }
+  for (const uint32_t lane : Lanes(lanes))
+    region.history.noteRead(target.offsetOf(lane), target.shape.bytes, first.plusAgents(lane), floor);
+}
+
+void checkWrites(const Issue& issue, const Target& target, LaneMask lanes, const ChangedBytes& changed) {
+  Region& region = target.region;
+  Block& block = issue.warp.block;
+  if (region.space == ptx::Space::Shared) {
+    const uint64_t parts = partsOf(target);
+    if ((region.deferred.readParts & parts) != 0) flush(region, block.floor);
+    region.deferred.writtenParts |= parts;
+  }
+  Viewpoints views(issue);
+  for (const uint32_t lane : Lanes(lanes)) {
+    const uint64_t offset = target.offsetOf(lane);
+    const sim::Viewpoint& view = views.of(lane);
+    sim::AccessHistory::WriteResult result;
+    region.history.write(offset, target.shape.bytes, changed[lane], view, issue.step.site, result);
+    if (result.racing.stamp)
+      block.launch.reporter.writesRace(issue, lane, {&region, nullptr, static_cast<int64_t>(offset)},
+                                       result.racing);
+    if (result.contestsReads) {
+      block.launch.contested.add(uniqueAddress(block, region) + offset, target.shape.bytes,
+                                 block.launch.sequence, view, issue.step.site);
+    }
+  }
+}
+
+void storeUndefined(const Issue& issue, uint32_t lane, sim::Storage& storage, uint64_t offset,
+                    bool isGlobal) {
+  const uint32_t size = bitsOf(issue.memory().type) / 8;
+  const auto values = issue.step.sources.subspan(1);
+  for (size_t i = 0; i < values.size(); ++i) {
+    const Undefined value = issue.frame.undefined.at(values[i], lane);
+    const uint32_t bytes = bytesOfBits(value.bits, size);
+    if (bytes == 0) continue;
+    const uint64_t at = offset + i % issue.memory().elements * size;
+    // A word with some bytes defined is how a struct's padding is copied. Those bytes stay unwritten.
+    const bool isPadding =
+        bytes != lowBits(size) && issue.warp.block.origins[value.origin].kind == Origin::Kind::Unwritten;
+    if (!isGlobal) {
+      storage.undefine(at, bytes, value.origin);
+    } else if (isPadding && issue.step.action == ptx::Action::Store) {
+      storage.undefine(at, bytes, 0);
+    } else {
+      issue.warp.block.launch.reporter.undefinedUse(issue, lane, value.origin, Use::Result);
+    }
+  }
+}
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "models/gpu/engine/execution/origin.h"
+#include "models/gpu/engine/execution/region.h"
+#include "models/gpu/engine/execution/warp.h"
+
+// From the lanes' addresses to the arrays that they name. An address that names none is a fault.
+namespace tilegauge::gpu {
+
+/// Lanes of an access that fall, aligned, within one region.
+struct Target {
+  Region& region;
+  /// Of the first of those lanes.
+  uint64_t offset;
+  const AccessShape& shape;
+
+  uint64_t offsetOf(uint32_t lane) const { return offset + shape.deltas[lane]; }
+  uint64_t begin() const { return offset + shape.begin; }
+  uint64_t end() const { return offset + shape.end; }
+};
+
+/// One lane's access to its own stack.
+struct LocalTarget {
+  Frame& frame;
+  const CodeRoutine::Variable& variable;
+  /// Within the lane's part of the frame.
+  uint32_t offset;
+
+  Place place() const { return {nullptr, &variable.name, offset - variable.offset}; }
+};
+
+uint64_t genericAddress(const Issue& issue, uint32_t lane);
+
+/// The active lanes whose addresses are in local memory.
+ptx::LaneMask localLanes(const Issue& issue);
+
+/// The target of the first of `lanes`, with as many of the others as it can take.
+Target resolve(const Issue& issue, ptx::LaneMask lanes);
+LocalTarget resolveLocal(const Issue& issue, uint32_t lane);
+
+/// By generic address. Neither faults.
+std::optional<LocalTarget> findLocal(Frame& top, uint64_t address, uint32_t size);
+Region* findRegionNear(Block& block, uint64_t address);
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,126 @@
+#include "models/gpu/engine/execution/device_memory.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "isa/base/error.h"
+#include "models/gpu/spec/arguments.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+/// A region starts this far into its window, so that a negative index stays in the window too.
+constexpr uint64_t kLeadIn = ptx::startOfWindow(1) / 4;
+constexpr uint64_t kMostRegions = 1 << 20;
+/// As `cudaMalloc` aligns.
+constexpr uint64_t kAlignment = 256;
+/// CUDA's default for `cudaLimitMallocHeapSize`.
+constexpr uint64_t kHeapBytes = 8 << 20;
+
+bool isResident(const ptx::Variable& variable) {
+  return variable.space == ptx::Space::Global || variable.space == ptx::Space::Const;
+}
+
+}  // namespace
+
+DeviceMemory::DeviceMemory(const Buffers& buffers) {
+  for (const auto& [name, buffer] : buffers) {
+    Region& region = add(name, ptx::Space::Global, sim::Storage(buffer));
+    region.elementBytes = bytesOf(buffer.type.element);
+    buffers_[name] = &region;
+  }
+}
+
+Region& DeviceMemory::add(std::string name, ptx::Space space, sim::Storage storage) {
+  if (regions_.size() == kMostRegions)
+    throw Unsupported({}, fmt::format("more than {} allocations on the device", kMostRegions));
+  const uint64_t address = ptx::startOfWindow(ptx::kFirstGlobalWindow + regions_.size()) + kLeadIn;
+  Region& region =
+      *regions_.emplace_back(std::make_unique<Region>(std::move(name), space, address, std::move(storage)));
+  region.physicalAddress = physicalEnd_;
+  physicalEnd_ += (region.storage.size() + kAlignment - 1) / kAlignment * kAlignment;
+  return region;
+}
+
+Region& DeviceMemory::add(std::string name, ptx::Space space, const std::vector<std::byte>& contents) {
+  Region& region = add(std::move(name), space, sim::Storage(contents.size()));
+  std::ranges::copy(contents, region.storage.data());
+  region.storage.define(0, contents.size());
+  return region;
+}
+
+Region& DeviceMemory::variable(const ptx::Module& module, const ptx::Variable& variable) {
+  if (!variables_.contains(&variable)) load(module);
+  const auto found = variables_.find(&variable);
+  if (found == variables_.end()) {
+    throw Unsupported(
+        module.locate(variable.position),
+        fmt::format("'{}' is not in .global or .const memory, so it is not modelled", variable.name));
+  }
+  return *found->second;
+}
+
+void DeviceMemory::load(const ptx::Module& module) {
+  std::map<std::string_view, uint64_t> addresses;
+  for (const ptx::Function& function : module.functions)
+    addresses[function.name] = addressOf(module, function);
+  for (const auto& [alias, name] : module.aliases) addresses[alias] = addresses[name];
+  std::vector<const ptx::Variable*> variables;
+  const auto place = [&](const ptx::Variable& variable) {
+    if (!isResident(variable) || variables_.contains(&variable)) return;
+    Region& region = add(readableName(variable.name), variable.space, sim::Storage(variable.bytes));
+    std::ranges::copy(variable.initializer, region.storage.data());
+    region.storage.define(0, variable.bytes);
+    variables_[&variable] = &region;
+    addresses[variable.name] = region.address;
+    variables.push_back(&variable);
+  };
+  std::ranges::for_each(module.variables, place);
+  for (const ptx::Function& function : module.functions) std::ranges::for_each(function.variables, place);
+
+  for (const ptx::Variable* variable : variables) {
+    for (const ptx::Relocation& relocation : variable->relocations) {
+      const auto found = addresses.find(relocation.symbol);
+      if (found == addresses.end()) {
+        throw InputError(
+            module.locate(variable->position),
+            fmt::format("'{}' holds the address of '{}', which is no function and not in .global or .const",
+                        variable->name, relocation.symbol));
+      }
+      const uint64_t bits = (found->second + relocation.addend) >> (8 * relocation.firstByte);
+      std::memcpy(variables_[variable]->storage.data() + relocation.offset, &bits, relocation.bytes);
+    }
+  }
+}
+
+Region* DeviceMemory::allocate(uint64_t bytes) {
+  if (bytes > kHeapBytes - heapBytes_) return nullptr;
+  heapBytes_ += bytes;
+  Region& region = add("malloc", ptx::Space::Global, sim::Storage(bytes));
+  region.isHeap = true;
+  return &region;
+}
+
+void DeviceMemory::free(Region& region) {
+  heapBytes_ -= region.storage.size();
+  region.isFreed = true;
+  region.storage = sim::Storage(region.storage.size());
+  region.history.drop();
+}
+
+void DeviceMemory::forgetAccesses() {
+  for (const auto& region : regions_) {
+    region->history.drop();
+    region->released.clear();
+    region->sleepers.clear();
+  }
+}
+
+uint64_t addressOf(const ptx::Module& module, const ptx::Function& function) {
+  constexpr uint64_t kSpacing = 16;
+  return ptx::startOfWindow(ptx::kFunctionWindow) + (&function - module.functions.data()) * kSpacing;
+}
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "isa/base/buffer.h"
+#include "isa/ptx/kernel/windows.h"
+#include "isa/ptx/syntax/module.h"
+#include "models/gpu/engine/execution/region.h"
+
+namespace tilegauge::gpu {
+
+/// Global and constant memory, from the first call to the last.
+class DeviceMemory {
+ public:
+  /// The buffers must outlive it.
+  explicit DeviceMemory(const Buffers& buffers);
+
+  Region& buffer(const std::string& name) { return *buffers_.at(name); }
+  /// Loads the module's variables when first asked for one.
+  Region& variable(const ptx::Module& module, const ptx::Variable& variable);
+  Region& add(std::string name, ptx::Space space, const std::vector<std::byte>& contents);
+
+  /// Null once the heap is full.
+  Region* allocate(uint64_t bytes);
+  void free(Region& region);
+
+  /// The region whose window holds the address, whether or not the region itself does.
+  Region* regionNear(uint64_t address) {
+    const uint64_t index = ptx::windowOf(address) - ptx::kFirstGlobalWindow;
+    return index < regions_.size() ? regions_[index].get() : nullptr;
+  }
+
+  /// The end of a launch orders all that came before it.
+  void forgetAccesses();
+
+ private:
+  Region& add(std::string name, ptx::Space space, sim::Storage storage);
+  void load(const ptx::Module& module);
+
+  std::vector<std::unique_ptr<Region>> regions_;
+  std::map<std::string, Region*> buffers_;
+  std::map<const ptx::Variable*, Region*> variables_;
+  uint64_t physicalEnd_ = 0;
+  uint64_t heapBytes_ = 0;
+};
+
+/// What `mov` of a function's name gives.
+uint64_t addressOf(const ptx::Module& module, const ptx::Function& function);
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,133 @@
+#include "models/gpu/engine/execution/lane_transfer.h"
+
+#include <algorithm>
+#include <cstring>
+#include <type_traits>
+
+namespace tilegauge::gpu {
+namespace {
+
+using ptx::kWarpSize;
+using ptx::LaneMask;
+
+/// Calls `visit` with a zero of the unsigned type of that many bits.
+template <typename Visit>
+auto withUnsigned(uint32_t bits, Visit visit) {
+  switch (bits) {
+    case 8: return visit(uint8_t{});
+    case 16: return visit(uint16_t{});
+    case 32: return visit(uint32_t{});
+    default: return visit(uint64_t{});
+  }
+}
+
+template <typename T>
+T fetch(const std::byte* at) {
+  T value;
+  std::memcpy(&value, at, sizeof value);
+  return value;
+}
+
+/// Returns the bytes altered.
+template <typename T>
+uint32_t replace(std::byte* at, T value) {
+  const T differing = fetch<T>(at) ^ value;
+  std::memcpy(at, &value, sizeof value);
+  return bytesOfBits(differing, sizeof value);
+}
+
+template <typename Element, typename Lane>
+void gather(const Issue& issue, const AccessShape& shape, const std::byte* __restrict from, Operand result) {
+  LaneArray<Lane> scratch;
+  const bool isWhole = issue.frame.isWhole(shape.lanes);
+  Lane* __restrict to = isWhole ? issue.frame.lanesOf<Lane>(result) : scratch.data();
+  if (shape.addresses == 1) {
+    std::fill_n(to, kWarpSize, static_cast<Lane>(fetch<Element>(from)));
+  } else if (shape.isConsecutive && shape.bytes == sizeof(Element)) {
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+      to[lane] = fetch<Element>(from + lane * sizeof(Element));
+  } else {
+#pragma clang loop unroll(full)
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane) to[lane] = fetch<Element>(from + shape.deltas[lane]);
+  }
+  if (!isWhole) issue.frame.blend(result, scratch.data(), shape.lanes);
+}
+
+template <typename Element>
+void gatherAll(const Issue& issue, const Target& target) {
+  const std::byte* from = target.region.storage.data() + target.offset;
+  for (const Operand result : issue.step.results) {
+    if (result.width == ptx::Width::Double) {
+      gather<Element, uint64_t>(issue, target.shape, from, result);
+    } else {
+      gather<Element, uint32_t>(issue, target.shape, from, result);
+    }
+    from += sizeof(Element);
+  }
+}
+
+template <typename Element>
+uint32_t storeElements(const Issue& issue, uint32_t lane, std::byte* to) {
+  uint32_t changed = 0;
+  for (size_t i = 0; i + 1 < issue.step.sources.size(); ++i) {
+    changed |= replace<Element>(to + i * sizeof(Element), issue.frame.read(issue.step.sources[i + 1], lane))
+               << (i * sizeof(Element));
+  }
+  return changed;
+}
+
+}  // namespace
+
+void loadLanes(const Issue& issue, const Target& target) {
+  const ptx::Type type = issue.memory().type;
+  withUnsigned(bitsOf(type), [&]<typename T>(T) {
+    isSigned(type) ? gatherAll<std::make_signed_t<T>>(issue, target) : gatherAll<T>(issue, target);
+  });
+}
+
+LaneMask storeLanes(const Issue& issue, const Target& target, ChangedBytes& changed) {
+  std::byte* to = target.region.storage.data() + target.offset;
+  return withUnsigned(bitsOf(issue.memory().type), [&]<typename T>(T) {
+    LaneMask altering = 0;
+    for (const uint32_t lane : ptx::Lanes(target.shape.lanes)) {
+      changed[lane] = storeElements<T>(issue, lane, to + target.shape.deltas[lane]);
+      altering |= LaneMask{changed[lane] != 0} << lane;
+    }
+    return altering;
+  });
+}
+
+void loadLane(const Issue& issue, uint32_t lane, const std::byte* from) {
+  const bool extendsSign = isSigned(issue.memory().type);
+  withUnsigned(bitsOf(issue.memory().type), [&]<typename T>(T) {
+    for (const Operand result : issue.step.results) {
+      issue.frame.write(
+          result, lane,
+          extendsSign ? static_cast<uint64_t>(fetch<std::make_signed_t<T>>(from)) : fetch<T>(from));
+      from += sizeof(T);
+    }
+  });
+}
+
+uint32_t storeLane(const Issue& issue, uint32_t lane, std::byte* to) {
+  return withUnsigned(bitsOf(issue.memory().type),
+                      [&]<typename T>(T) { return storeElements<T>(issue, lane, to); });
+}
+
+uint32_t combineLane(const Issue& issue, uint32_t lane, std::byte* at, ptx::AtomicFunction combine) {
+  const Step& step = issue.step;
+  return withUnsigned(bitsOf(issue.memory().type), [&]<typename T>(T) {
+    std::array<T, 8> old = {};
+    uint32_t changed = 0;
+    for (size_t i = 0; i < issue.memory().elements; ++i) {
+      old[i] = fetch<T>(at + i * sizeof(T));
+      const T b = issue.frame.read(step.sources[i + 1], lane);
+      const T c = issue.frame.read(step.sources.back(), lane);
+      changed |= replace<T>(at + i * sizeof(T), combine(old[i], b, c)) << (i * sizeof(T));
+    }
+    for (size_t i = 0; i < step.results.size(); ++i) issue.frame.write(step.results[i], lane, old[i]);
+    return changed;
+  });
+}
+
+}  // namespace tilegauge::gpu

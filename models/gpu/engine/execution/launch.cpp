@@ -1,0 +1,107 @@
+#include "models/gpu/engine/execution/launch.h"
+
+#include <algorithm>
+
+#include "models/gpu/spec/arguments.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+std::map<const ptx::Variable*, uint64_t> passArguments(const KernelLaunch::Setting& setting,
+                                                       const ptx::Function& entry, const Call& call) {
+  const auto addressOfBuffer = [&](const std::string& name) { return setting.memory.buffer(name).address; };
+  const std::vector<std::vector<std::byte>> arguments =
+      packArguments(entry, call, setting.buffers, addressOfBuffer);
+  std::map<const ptx::Variable*, uint64_t> addresses;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    addresses[&entry.parameters[i]] =
+        setting.memory.add(entry.parameters[i].name, ptx::Space::Param, arguments[i]).address;
+  }
+  return addresses;
+}
+
+void fillSymbols(const KernelLaunch::Setting& setting, const ptx::Module& module, const Call& call) {
+  for (const auto& [name, buffer] : call.launch.symbols) {
+    sim::Storage& from = setting.memory.buffer(buffer).storage;
+    sim::Storage& to =
+        setting.memory.variable(module, findSymbol(module, name, call, setting.buffers)).storage;
+    std::copy_n(from.data(), from.size(), to.data());
+    to.define(0, from.size());
+    for (uint64_t offset = 0; offset < from.size() && !from.isAllDefined(); ++offset)
+      to.undefine(offset, from.undefinedBytes(offset, 1), 0);
+  }
+}
+
+}  // namespace
+
+KernelLaunch::KernelLaunch(const Setting& setting, const LaunchPlan& plan, const Call& call, uint32_t number,
+                           const ptx::PathSlice* slice, sim::ContestedWrites& contested)
+    : spec(setting.spec),
+      options(setting.options),
+      memory(setting.memory),
+      plan(plan),
+      number(number),
+      checksValues(slice == nullptr),
+      contested(contested),
+      sharedLayout(*plan.kernel, plan.dynamicSharedBytes),
+      parameterAddresses(passArguments(setting, plan.kernel->entry(), call)),
+      code(
+          *plan.kernel, [this](const ptx::Symbol& symbol) { return addressOf(symbol); }, slice),
+      shapes(plan.kernel->instructions.size()),
+      reporter(plan, setting.verdict),
+      threadIds(plan.warpsPerBlock()) {
+  fillSymbols(setting, *plan.kernel->module, call);
+  for (uint32_t thread = 0; thread < plan.threadsPerBlock(); ++thread) {
+    const Extent id = unflatten(thread, plan.block);
+    for (size_t axis = 0; axis < id.size(); ++axis)
+      threadIds[thread / ptx::kWarpSize][axis][thread % ptx::kWarpSize] = id[axis];
+  }
+}
+
+uint64_t KernelLaunch::addressOf(const ptx::Symbol& symbol) const {
+  const ptx::Kernel& kernel = *plan.kernel;
+  switch (symbol.kind) {
+    case ptx::Symbol::Kind::Shared: return sharedLayout.addresses.at(symbol.variable);
+    case ptx::Symbol::Kind::KernelParameter: return parameterAddresses.at(symbol.variable);
+    case ptx::Symbol::Kind::Routine:
+      return gpu::addressOf(*kernel.module, *kernel.routines[symbol.routine].function);
+    default: return memory.variable(*kernel.module, *symbol.variable).address;
+  }
+}
+
+const CodeRoutine* KernelLaunch::routineAt(uint64_t address) const {
+  const ptx::Kernel& kernel = *plan.kernel;
+  for (size_t i = 1; i < kernel.routines.size(); ++i) {
+    if (gpu::addressOf(*kernel.module, *kernel.routines[i].function) == address) return &code.routines[i];
+  }
+  return nullptr;
+}
+
+BlockSource& KernelLaunch::start(uint64_t block, uint32_t sm, Waker& waker) {
+  if (idleBlocks_.empty()) idleBlocks_.push_back(&blocks_.emplace_back(*this, blocks_.size()));
+  Block& started = *idleBlocks_.back();
+  idleBlocks_.pop_back();
+  started.start(block, sm, waker);
+  ++blocksStarted;
+  return started;
+}
+
+void KernelLaunch::retire(BlockSource& block) { idleBlocks_.push_back(static_cast<Block*>(&block)); }
+
+Frame& KernelLaunch::takeFrame() {
+  if (idleFrames_.empty()) return frames_.emplace_back();
+  Frame& frame = *idleFrames_.back();
+  idleFrames_.pop_back();
+  return frame;
+}
+
+std::vector<const Block*> KernelLaunch::residentBlocks() const {
+  std::vector<const Block*> resident;
+  for (const Block& block : blocks_) {
+    if (block.liveWarps != 0) resident.push_back(&block);
+  }
+  std::ranges::sort(resident, {}, &Block::index);
+  return resident;
+}
+
+}  // namespace tilegauge::gpu

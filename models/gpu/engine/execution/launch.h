@@ -1,0 +1,85 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <vector>
+
+#include "models/gpu/engine/execution/block.h"
+#include "models/gpu/engine/execution/device_memory.h"
+#include "models/gpu/engine/execution/reporter.h"
+#include "models/gpu/engine/execution/shared_layout.h"
+#include "models/gpu/spec/launch_plan.h"
+#include "sim/contested_writes.h"
+
+namespace tilegauge::gpu {
+
+/// The execution of one call, as timing asks for its blocks.
+class KernelLaunch final : public GridSource {
+ public:
+  struct Setting {
+    const Spec& spec;
+    const sim::Options& options;
+    const Buffers& buffers;
+    DeviceMemory& memory;
+    Verdict& verdict;
+  };
+
+  struct Counters {
+    uint64_t warpInstructions = 0;
+    uint64_t globalLoadSectors = 0;
+    uint64_t sharedBankConflicts = 0;
+  };
+
+  /// `slice` is null when all values are computed. `number` counts the calls before this one.
+  KernelLaunch(const Setting& setting, const LaunchPlan& plan, const Call& call, uint32_t number,
+               const ptx::PathSlice* slice, sim::ContestedWrites& contested);
+
+  BlockSource& start(uint64_t block, uint32_t sm, Waker& waker) override;
+  void retire(BlockSource& block) override;
+
+  Frame& takeFrame();
+  void giveBack(Frame& frame) { idleFrames_.push_back(&frame); }
+  const CodeRoutine* routineAt(uint64_t address) const;
+  /// Those that have started and not retired, by index.
+  std::vector<const Block*> residentBlocks() const;
+  /// The entry's.
+  Location location() const { return plan.kernel->module->locate(plan.kernel->entry().position); }
+
+  const Spec& spec;
+  const sim::Options& options;
+  DeviceMemory& memory;
+  const LaunchPlan& plan;
+  uint32_t number;
+  bool checksValues;
+  sim::ContestedWrites& contested;
+  SharedLayout sharedLayout;
+  std::map<const ptx::Variable*, uint64_t> parameterAddresses;
+  Code code;
+  ShapeCache shapes;
+  Reporter reporter;
+  /// `%tid` of each warp, x first.
+  std::vector<std::array<LaneArray<uint32_t>, 3>> threadIds;
+  Counters counters;
+  uint64_t blocksStarted = 0;
+  /// Numbers the accesses, in the order executed.
+  uint64_t sequence = 0;
+  /// Of the warp that is being advanced.
+  sim::Cycle now = 0;
+
+ private:
+  uint64_t addressOf(const ptx::Symbol& symbol) const;
+
+  std::deque<Block> blocks_;
+  std::vector<Block*> idleBlocks_;
+  std::deque<Frame> frames_;
+  std::vector<Frame*> idleFrames_;
+};
+
+/// The x, y and z of a linear index.
+constexpr Extent unflatten(uint64_t index, const Extent& extent) {
+  return {index % extent[0], index / extent[0] % extent[1], index / extent[0] / extent[1]};
+}
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,198 @@
+#include "models/gpu/engine/execution/memory_access.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "models/gpu/engine/execution/lane_transfer.h"
+#include "models/gpu/engine/execution/launch.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+using ptx::Action;
+using ptx::LaneMask;
+using ptx::Lanes;
+using ptx::Space;
+
+bool isStrong(const Issue& issue) { return issue.memory().semantics != ptx::Semantics::Weak; }
+
+LaneMask lanesStoringUndefined(const Issue& issue) {
+  LaneMask lanes = 0;
+  for (const Operand value : issue.step.sources.subspan(1)) lanes |= issue.frame.undefined.lanes(value);
+  return lanes;
+}
+
+void watchLanes(const Issue& issue, const Target& target, LaneMask lanes) {
+  if (!issue.warp.spin.probe || !target.region.isWritable()) return;
+  for (const uint32_t lane : Lanes(lanes))
+    watch(issue.warp, target.region, target.offsetOf(lane), target.shape.bytes, issue.step.site);
+}
+
+void announce(const Issue& issue, const Target& target, LaneMask altering) {
+  if (altering == 0) return;
+  noteChange(issue.warp);
+  for (const uint32_t lane : Lanes(target.region.sleepers.empty() ? 0 : altering))
+    wakeSleepers(target.region, target.offsetOf(lane));
+}
+
+void load(const Issue& issue, const Target& target, DoubtfulReads& doubtful) {
+  const LaneMask lanes = target.shape.lanes;
+  loadLanes(issue, target);
+  watchLanes(issue, target, lanes);
+  if (!issue.warp.block.launch.checksValues) return;
+  for (const uint32_t lane : Lanes(isStrong(issue) ? lanes : 0))
+    observe(issue, lane, target.region, target.offsetOf(lane));
+  checkReads(issue, target, lanes, doubtful);
+  noteReads(issue, target, lanes);
+}
+
+void store(const Issue& issue, const Target& target) {
+  const LaneMask lanes = target.shape.lanes;
+  sim::Storage& storage = target.region.storage;
+  ChangedBytes changed;
+  announce(issue, target, storeLanes(issue, target, changed));
+  if (!issue.warp.block.launch.checksValues) return;
+  if (target.shape.isDense) storage.define(target.begin(), target.end());
+  for (const uint32_t lane : Lanes(target.shape.isDense || storage.isAllDefined() ? 0 : lanes)) {
+    storage.define(target.offsetOf(lane), target.offsetOf(lane) + target.shape.bytes);
+  }
+  for (const uint32_t lane : Lanes(lanesStoringUndefined(issue) & lanes)) {
+    storeUndefined(issue, lane, storage, target.offsetOf(lane), target.region.space == Space::Global);
+  }
+  checkWrites(issue, target, lanes, changed);
+  for (const uint32_t lane : Lanes(isStrong(issue) ? lanes : 0))
+    publish(issue, lane, target.region, target.offsetOf(lane));
+}
+
+/// An exchange overwrites what was there. Any other atomic computes with it.
+void defineCombined(const Issue& issue, const Target& target, uint32_t lane, const DoubtfulReads& doubtful) {
+  sim::Storage& storage = target.region.storage;
+  const uint64_t offset = target.offsetOf(lane);
+  const bool isGlobal = target.region.space == Space::Global;
+  if (const uint32_t bytes = storage.undefinedBytes(offset, target.shape.bytes)) {
+    if (issue.step.instruction->statement->has("exch")) {
+      storage.define(offset, offset + target.shape.bytes);
+    } else if (isGlobal) {
+      issue.warp.block.launch.reporter.undefinedUse(issue, lane, doubtful.reads[lane].origin, Use::Result);
+      storage.define(offset, offset + target.shape.bytes);
+    } else {
+      storage.undefine(offset, bytes, doubtful.reads[lane].origin);
+    }
+  }
+  if (ptx::hasLane(lanesStoringUndefined(issue), lane))
+    storeUndefined(issue, lane, storage, offset, isGlobal);
+}
+
+void combine(const Issue& issue, const Target& target, DoubtfulReads& doubtful) {
+  const ptx::Instruction& instruction = *issue.step.instruction;
+  const ptx::AtomicFunction function =
+      target.region.space == Space::Shared ? instruction.combineShared : instruction.combine;
+  std::byte* data = target.region.storage.data();
+  ChangedBytes changed;
+  LaneMask altering = 0;
+  for (const uint32_t lane : Lanes(target.shape.lanes)) {
+    const uint64_t offset = target.offsetOf(lane);
+    changed[lane] = combineLane(issue, lane, data + offset, function);
+    altering |= LaneMask{changed[lane] != 0} << lane;
+    if (!issue.warp.block.launch.checksValues) continue;
+    observe(issue, lane, target.region, offset);
+    checkReads(issue, target, ptx::laneBit(lane), doubtful);
+    if (changed[lane] == 0 && target.region.storage.undefinedBytes(offset, target.shape.bytes) == 0) {
+      noteReads(issue, target, ptx::laneBit(lane));
+    } else {
+      checkWrites(issue, target, ptx::laneBit(lane), changed);
+    }
+    defineCombined(issue, target, lane, doubtful);
+    publish(issue, lane, target.region, offset);
+  }
+  watchLanes(issue, target, altering == 0 ? target.shape.lanes : 0);
+  announce(issue, target, altering);
+}
+
+void record(const Issue& issue, const Target& target, Access& access, std::vector<LineAccess>& lines) {
+  const AccessShape& shape = target.shape;
+  KernelLaunch::Counters& counters = issue.warp.block.launch.counters;
+  const Space space = target.region.space;
+  if (access.lineCount == 0) access.space = space;
+  access.passes += target.region.isWritable() ? shape.passes : shape.addresses;
+  access.collisions = std::max(access.collisions, shape.collisions);
+  if (space == Space::Shared) counters.sharedBankConflicts += shape.bankConflicts;
+  if (space != Space::Global) return;
+  if (issue.step.action == Action::Load) counters.globalLoadSectors += shape.sectors;
+  const uint64_t first = (target.region.physicalAddress + target.offset) / kLineBytes;
+  for (size_t i = 0; i < shape.lineCount; ++i)
+    lines.push_back({first + shape.lines[i].line, shape.lines[i].sectors});
+  access.lineCount += shape.lineCount;
+}
+
+/// Word i of all 32 stacks of a warp makes one line.
+void recordLocal(const Issue& issue, const LocalTarget& target, uint32_t lane, Access& access,
+                 std::vector<LineAccess>& lines) {
+  constexpr uint64_t kFirstLine = uint64_t{1} << 40;
+  constexpr uint64_t kLinesForCalls = 256;
+  const Block& block = issue.warp.block;
+  const uint64_t stride = (block.launch.code.routines.front().frameBytes / 4 + kLinesForCalls) | 1;
+  const uint64_t first = kFirstLine + (block.seat * block.warps.size() + issue.warp.index) * stride +
+                         (target.frame.stackBytes + target.offset) / 4;
+  for (uint64_t line = first; line < first + (issue.memory().bytes() + 3) / 4; ++line) {
+    auto found = std::find_if(lines.begin() + access.firstLine, lines.end(),
+                              [&](const LineAccess& known) { return known.line == line; });
+    if (found == lines.end()) found = lines.insert(found, {line, 0});
+    found->sectors |= 1U << (lane * 4 / kSectorBytes);
+  }
+  access.lineCount = lines.size() - access.firstLine;
+}
+
+void accessLocal(const Issue& issue, const LocalTarget& target, uint32_t lane, DoubtfulReads& doubtful) {
+  sim::Storage& storage = target.frame.locals;
+  const uint64_t offset = target.frame.placeOf(target.offset, lane);
+  std::byte* at = storage.data() + offset;
+  if (issue.step.action == Action::Load) {
+    loadLane(issue, lane, at);
+    if (issue.warp.block.launch.checksValues)
+      checkDefined(issue, lane, storage, offset, target.place(), doubtful);
+    return;
+  }
+  // What a callee keeps in its own frame does not outlive a trip of its caller's loop.
+  const auto& probe = issue.warp.spin.probe;
+  if (storeLane(issue, lane, at) != 0 && probe && target.frame.depth <= probe->frame->depth)
+    noteChange(issue.warp);
+  storage.define(offset, offset + issue.memory().bytes());
+  if (issue.frame.undefined.any()) storeUndefined(issue, lane, storage, offset, false);
+}
+
+}  // namespace
+
+void accessMemory(const Issue& issue, Access& access, std::vector<LineAccess>& lines) {
+  KernelLaunch& launch = issue.warp.block.launch;
+  const Action action = issue.step.action;
+  ++launch.sequence;
+  access = {.space = Space::Local,
+            .lanes = static_cast<uint8_t>(std::popcount(issue.active)),
+            .firstLine = static_cast<uint32_t>(lines.size())};
+  if (launch.checksValues && releases(issue.memory().semantics)) fence(issue, false, true);
+
+  DoubtfulReads doubtful;
+  const LaneMask local = localLanes(issue);
+  for (const uint32_t lane : Lanes(local)) {
+    const LocalTarget target = resolveLocal(issue, lane);
+    if (!issue.memory().isCallParameter) recordLocal(issue, target, lane, access, lines);
+    if (issue.step.movesValues) accessLocal(issue, target, lane, doubtful);
+  }
+  for (LaneMask left = issue.active & ~local; left != 0;) {
+    const Target target = resolve(issue, left);
+    left &= ~target.shape.lanes;
+    record(issue, target, access, lines);
+    if (!issue.step.movesValues) continue;
+    if (action == Action::Load) {
+      load(issue, target, doubtful);
+    } else if (action == Action::Store) {
+      store(issue, target);
+    } else {
+      combine(issue, target, doubtful);
+    }
+  }
+  doubtful.applyTo(issue);
+}
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,164 @@
+#include "models/gpu/engine/execution/ordering.h"
+
+#include "models/gpu/engine/execution/launch.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+using sim::Clock;
+using sim::Reach;
+
+/// All that the lane, its warp or its block did before `time`.
+Clock clockOf(const Warp& warp, Reach unit, uint32_t time, uint32_t lane = 0) {
+  return {sim::Stamp(warp.block.index, warp.firstThread() + lane, 1).key(unit), time};
+}
+
+void learn(Knowledge& knowledge, const Clock& clock) {
+  knowledge.seen |= clock;
+  knowledge.acquired |= clock;
+}
+
+void release(Knowledge& knowledge, const Clock& clock, ptx::Scope scope) {
+  knowledge.releasedToBlock |= clock;
+  if (scope == ptx::Scope::Device) knowledge.releasedToDevice |= clock;
+}
+
+/// A plain atomic store starts afresh; a read-modify-write passes on what was released before it.
+void carry(std::unordered_map<uint64_t, Clock>& carriers, uint64_t key, const Clock& clock, bool continues) {
+  if (!clock.isEmpty()) {
+    Clock& carried = carriers[key];
+    carried = continues ? carried | clock : clock;
+  } else if (!continues && !carriers.empty()) {
+    carriers.erase(key);
+  }
+}
+
+Clock carriedBy(const std::unordered_map<uint64_t, Clock>& carriers, uint64_t key) {
+  const auto found = carriers.find(key);
+  return found == carriers.end() ? Clock() : found->second;
+}
+
+bool reachesDevice(const Issue& issue, const Region& region) {
+  return issue.memory().scope == ptx::Scope::Device && region.space == ptx::Space::Global;
+}
+
+}  // namespace
+
+Knowledge& Knowledge::operator|=(const Knowledge& other) {
+  seen |= other.seen;
+  acquired |= other.acquired;
+  releasedToBlock |= other.releasedToBlock;
+  releasedToDevice |= other.releasedToDevice;
+  return *this;
+}
+
+Knowledge& WarpOrder::ofLane(uint32_t lane) {
+  if (lanes == nullptr) lanes = std::make_unique<std::array<Knowledge, ptx::kWarpSize>>();
+  return (*lanes)[lane];
+}
+
+void WarpOrder::pool() {
+  if (lanes == nullptr) return;
+  for (const Knowledge& lane : *lanes) known |= lane;
+  lanes.reset();
+}
+
+Viewpoints::Viewpoints(const Issue& issue) : order_(issue.warp.order) {
+  const Block& block = issue.warp.block;
+  Reach strongWithin = issue.memory().scope == ptx::Scope::Block ? Reach::Group : Reach::All;
+  if (issue.memory().semantics == ptx::Semantics::Weak && !issue.step.isGuess) strongWithin = Reach::Agent;
+  first_ = sim::Stamp(block.index, issue.warp.firstThread(), block.time, strongWithin);
+  view_ = {first_, block.floor, std::max(block.floor, order_.floor), {&order_.known.seen}};
+}
+
+bool Viewpoints::hasAcquired(uint32_t lane, sim::Stamp write) const {
+  sim::Viewpoint view = view_;
+  view.self = first_.plusAgents(lane);
+  view.clocks = {&order_.known.acquired, order_.lanes == nullptr ? nullptr : &(*order_.lanes)[lane].acquired};
+  return view.follows(write.with(Reach::Agent, Reach::Agent));
+}
+
+void synchronizeLanes(Warp& warp, ptx::LaneMask lanes) {
+  const uint32_t time = warp.block.tick();
+  if (lanes == warp.alive) {
+    warp.order.floor = time;
+    warp.order.pool();
+    return;
+  }
+  Knowledge common;
+  Clock members;
+  for (const uint32_t lane : ptx::Lanes(lanes)) {
+    common |= warp.order.ofLane(lane);
+    members |= clockOf(warp, Reach::Agent, time, lane);
+  }
+  learn(common, members);
+  for (const uint32_t lane : ptx::Lanes(lanes)) warp.order.ofLane(lane) = common;
+}
+
+void synchronizeBlock(Block& block) {
+  block.floor = block.tick();
+  Knowledge common;
+  for (Warp& warp : block.warps) {
+    warp.order.pool();
+    common |= warp.order.known;
+  }
+  for (Warp& warp : block.warps) warp.order.known = common;
+  for (Region& region : block.shared) region.deferred.clear();
+}
+
+Knowledge contribute(Warp& warp) {
+  synchronizeLanes(warp, warp.alive);
+  Knowledge knowledge = warp.order.known;
+  learn(knowledge, clockOf(warp, Reach::Team, warp.order.floor));
+  return knowledge;
+}
+
+void fence(const Issue& issue, bool acquires, bool releases) {
+  Warp& warp = issue.warp;
+  WarpOrder& order = warp.order;
+  const ptx::Scope scope = issue.memory().scope;
+  if (acquires && scope == ptx::Scope::Device) {
+    for (const uint32_t lane : ptx::Lanes(issue.active))
+      order.ofLane(lane).acquired = order.ofLane(lane).seen | order.known.seen;
+  }
+  if (!releases) return;
+  const uint32_t time = warp.block.tick();
+  Clock common = order.known.seen | clockOf(warp, Reach::Group, warp.block.floor);
+  // A whole warp's fence waits for the stores of all its lanes.
+  if (issue.active == warp.alive) {
+    for (const uint32_t lane : ptx::Lanes(order.lanes == nullptr ? 0 : issue.active))
+      common |= order.ofLane(lane).seen;
+    release(order.known, common | clockOf(warp, Reach::Team, time), scope);
+    return;
+  }
+  common |= clockOf(warp, Reach::Team, order.floor);
+  for (const uint32_t lane : ptx::Lanes(issue.active)) {
+    Knowledge& own = order.ofLane(lane);
+    release(own, own.seen | common | clockOf(warp, Reach::Agent, time, lane), scope);
+  }
+}
+
+void observe(const Issue& issue, uint32_t lane, Region& region, uint64_t offset) {
+  const Block& block = issue.warp.block;
+  if (region.released.empty() && block.released.empty()) return;
+  for (const Clock& clock : {carriedBy(block.released, region.address + offset),
+                             reachesDevice(issue, region) ? carriedBy(region.released, offset) : Clock()}) {
+    if (clock.isEmpty()) continue;
+    Knowledge& own = issue.warp.order.ofLane(lane);
+    own.seen |= clock;
+    if (acquires(issue.memory().semantics)) own.acquired |= clock;
+  }
+}
+
+void publish(const Issue& issue, uint32_t lane, Region& region, uint64_t offset) {
+  const WarpOrder& order = issue.warp.order;
+  const auto released = [&](Clock Knowledge::* which) {
+    return order.lanes == nullptr ? order.known.*which : order.known.*which | (*order.lanes)[lane].*which;
+  };
+  const bool continues = issue.step.action == ptx::Action::Atomic;
+  const Clock toDevice = reachesDevice(issue, region) ? released(&Knowledge::releasedToDevice) : Clock();
+  carry(region.released, offset, toDevice, continues);
+  carry(issue.warp.block.released, region.address + offset, released(&Knowledge::releasedToBlock), continues);
+}
+
+}  // namespace tilegauge::gpu

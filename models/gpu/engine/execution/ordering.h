@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "isa/ptx/kernel/instruction.h"
+#include "sim/order.h"
+
+// How PTX's barriers, fences and atomics order one thread's accesses before another's.
+namespace tilegauge::gpu {
+
+class Block;
+class Warp;
+struct Issue;
+struct Region;
+
+/// What a thread, or every thread of a warp, has learnt beyond its floors. It all passes through barriers.
+struct Knowledge {
+  /// Accesses whose release the thread has observed.
+  sim::Clock seen;
+  /// The part of those for which it has also fenced, so that its L1 cache holds nothing older.
+  sim::Clock acquired;
+  /// What its next atomic write will carry to an observer in its block, or anywhere.
+  sim::Clock releasedToBlock;
+  sim::Clock releasedToDevice;
+
+  Knowledge& operator|=(const Knowledge& other);
+};
+
+struct WarpOrder {
+  uint32_t floor = 0;
+  Knowledge known;
+  /// Absent until some lane knows more than the warp.
+  std::unique_ptr<std::array<Knowledge, ptx::kWarpSize>> lanes;
+
+  Knowledge& ofLane(uint32_t lane);
+  /// Makes what any lane knows the whole warp's.
+  void pool();
+};
+
+/// The viewpoints of an access's lanes.
+class Viewpoints {
+ public:
+  explicit Viewpoints(const Issue& issue);
+
+  const sim::Viewpoint& of(uint32_t lane) {
+    view_.self = first_.plusAgents(lane);
+    if (order_.lanes != nullptr) view_.clocks[1] = &(*order_.lanes)[lane].seen;
+    return view_;
+  }
+
+  sim::Stamp first() const { return first_; }
+  /// Whether the lane has fenced since it observed the release of `write`.
+  bool hasAcquired(uint32_t lane, sim::Stamp write) const;
+
+ private:
+  const WarpOrder& order_;
+  sim::Stamp first_;
+  sim::Viewpoint view_;
+};
+
+/// `bar.warp.sync` among these lanes.
+void synchronizeLanes(Warp& warp, ptx::LaneMask lanes);
+/// A barrier at which the whole block waits.
+void synchronizeBlock(Block& block);
+/// What a warp brings to a barrier of part of its block.
+Knowledge contribute(Warp& warp);
+
+/// A fence, or the releasing half of an atomic write.
+void fence(const Issue& issue, bool acquires, bool releases);
+/// The ordering that one lane's atomic or volatile read, or write, carries.
+void observe(const Issue& issue, uint32_t lane, Region& region, uint64_t offset);
+void publish(const Issue& issue, uint32_t lane, Region& region, uint64_t offset);
+
+constexpr bool acquires(ptx::Semantics semantics) {
+  return semantics == ptx::Semantics::Acquire || semantics == ptx::Semantics::AcquireRelease;
+}
+constexpr bool releases(ptx::Semantics semantics) { return semantics >= ptx::Semantics::Release; }
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sim/access_history.h"
+
+namespace tilegauge::gpu {
+
+struct Region;
+
+/// A byte of memory, as a finding names it.
+struct Place {
+  const Region* region = nullptr;
+  /// In place of a region, a local variable.
+  const std::string* local = nullptr;
+  int64_t offset = 0;
+};
+
+/// A read that gave no defined value. It becomes a finding only if that value is used.
+struct Origin {
+  enum class Kind : uint8_t { Unwritten, Race, AbsentLane };
+
+  Kind kind = Kind::Unwritten;
+  uint32_t site = 0;
+  uint32_t thread = 0;
+  /// For AbsentLane, the offset is the lane.
+  Place place;
+  sim::AccessHistory::Write racing;
+};
+
+}  // namespace tilegauge::gpu

@@ -1,0 +1,158 @@
+#include "models/gpu/engine/execution/reporter.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "models/gpu/engine/execution/launch.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+constexpr size_t kMostFindings = 50;
+
+std::string spell(const Extent& id) { return fmt::format("({},{},{})", id[0], id[1], id[2]); }
+
+std::string_view describe(Use use) {
+  switch (use) {
+    case Use::Result: return "is stored to global memory";
+    case Use::Address: return "decides an address";
+    case Use::Branch: return "decides a branch";
+    case Use::Output: break;
+  }
+  return "is printed";
+}
+
+std::string_view cureFor(sim::Stamp one, sim::Stamp other) {
+  if (one.distanceTo(other) == sim::Reach::All) return "no fence and atomic order the two blocks";
+  return one.distanceTo(other) == sim::Reach::Group ? "no barrier is between them"
+                                                    : "no warp barrier is between the two lanes";
+}
+
+}  // namespace
+
+std::string describe(const Place& place) {
+  if (place.region == nullptr) return fmt::format("byte {} of local '{}'", place.offset, *place.local);
+  const Region& region = *place.region;
+  const int64_t offset = place.offset - region.lead;
+  if (region.elementBytes != 0 && offset % region.elementBytes == 0)
+    return fmt::format("{}[{}]", region.name, offset / region.elementBytes);
+  if (region.isHeap) return fmt::format("byte {} of a block from malloc", offset);
+  return fmt::format("byte {} of {} '{}'", offset, nameOf(region.space), region.name);
+}
+
+std::string Reporter::nameBlock(uint64_t block) const {
+  return "block " + spell(unflatten(block, plan_.grid));
+}
+
+std::string Reporter::nameThread(uint64_t block, uint32_t thread) const {
+  return fmt::format("thread {} of {}", spell(unflatten(thread, plan_.block)), nameBlock(block));
+}
+
+std::string Reporter::nameThread(const Issue& issue, uint32_t lane) const {
+  return nameThread(issue.warp.block.index, issue.thread(lane));
+}
+
+std::vector<Location> Reporter::locate(uint32_t site, const std::string& note) const {
+  const ptx::Kernel& kernel = *plan_.kernel;
+  std::vector<Location> locations = kernel.module->locate(*kernel.instructions[site].statement);
+  locations.front().note = note;
+  return locations;
+}
+
+bool Reporter::isNew(std::string_view rule, uint32_t site, uint32_t otherSite) {
+  if (!sitesSeen_.emplace(rule, site, otherSite).second) return false;
+  // An unrolled loop has many instructions for one source line.
+  std::string line = toString(locate(site).back());
+  std::string otherLine = toString(locate(otherSite).back());
+  if (otherLine < line) line.swap(otherLine);
+  return linesSeen_.emplace(rule, line, otherLine).second;
+}
+
+void Reporter::add(std::string rule, Severity severity, std::string message,
+                   const std::vector<Party>& parties) {
+  Finding finding = {std::move(rule), severity, std::move(message)};
+  for (const Party& party : parties)
+    std::ranges::move(locate(party.site, party.note), std::back_inserter(finding.locations));
+  const auto isRepeat = [&](const Finding& earlier) {
+    return earlier.rule == finding.rule && earlier.locations == finding.locations;
+  };
+  if (std::ranges::any_of(verdict_.findings, isRepeat)) return;
+  if (static_cast<size_t>(std::ranges::count(verdict_.findings, finding.rule, &Finding::rule)) <
+      kMostFindings) {
+    verdict_.findings.push_back(std::move(finding));
+    return;
+  }
+  const std::string what = "further findings of " + finding.rule;
+  if (std::ranges::find(verdict_.notChecked, what, &NotChecked::what) == verdict_.notChecked.end()) {
+    verdict_.notChecked.push_back(
+        {what, fmt::format("a report holds the first {} of a rule", kMostFindings)});
+  }
+}
+
+void Reporter::fault(std::string rule, const Issue& issue, uint32_t lane, const std::string& what) {
+  const std::string who = nameThread(issue, lane);
+  add(std::move(rule), Severity::Error, who + " " + what, {{issue.step.site, who}});
+  hasFaulted_ = true;
+  throw Fault();
+}
+
+void Reporter::writesRace(const Issue& issue, uint32_t lane, const Place& place,
+                          sim::AccessHistory::Write other) {
+  if (!isNew("writes", issue.step.site, other.site)) return;
+  const std::string who = nameThread(issue, lane);
+  const sim::Stamp self(issue.warp.block.index, issue.thread(lane), 1);
+  add("data-race", Severity::Error,
+      fmt::format("{} and {} write different values to {}, and {}", who, nameThread(other.stamp),
+                  describe(place), cureFor(self, other.stamp)),
+      {{issue.step.site, "written by " + who}, {other.site, "written by " + nameThread(other.stamp)}});
+}
+
+void Reporter::undefinedUse(const Issue& issue, uint32_t lane, uint32_t origin, Use use) {
+  const Block& block = issue.warp.block;
+  const Origin& read = block.origins[origin];
+  const bool isRace = read.kind == Origin::Kind::Race;
+  if (!isNew(isRace ? "read" : "undefined", read.site, isRace ? read.racing.site : read.site)) return;
+  const std::string reader = nameThread(block.index, read.thread);
+  std::vector<Party> parties = {{read.site, "read by " + reader}};
+  std::string message;
+  if (isRace) {
+    const std::string writer = nameThread(read.racing.stamp);
+    message = fmt::format("{} reads {} while {} writes it, and {}", reader, describe(read.place), writer,
+                          cureFor(sim::Stamp(block.index, read.thread, 1), read.racing.stamp));
+    parties.push_back({read.racing.site, "written by " + writer});
+  } else if (read.kind == Origin::Kind::Unwritten) {
+    message = fmt::format("{} reads {}, which nothing has written", reader, describe(read.place));
+  } else {
+    message = fmt::format("{} shuffles from lane {}, which takes no part in the shuffle", reader,
+                          read.place.offset);
+  }
+  parties.push_back(
+      {issue.step.site, fmt::format("the value {} in {}", describe(use), nameThread(issue, lane))});
+  add(isRace ? "data-race" : "uninitialized-read", Severity::Error,
+      fmt::format("{}; the value {}", message, describe(use)), parties);
+}
+
+void Reporter::missingAcquire(const Issue& issue, uint32_t lane, const Place& place,
+                              sim::AccessHistory::Write write) {
+  if (!isNew("acquire", issue.step.site, write.site)) return;
+  const std::string reader = nameThread(issue, lane);
+  add("gpu.missing-acquire", Severity::Warning,
+      fmt::format("{} reads {} after {} released it, but with no fence of its own, so its L1 cache may hold "
+                  "an older value",
+                  reader, describe(place), nameThread(write.stamp)),
+      {{issue.step.site, "read by " + reader}, {write.site, "written by " + nameThread(write.stamp)}});
+}
+
+void Reporter::divergentBarrier(const Issue& one, const Issue& other) {
+  if (!isNew("barrier", one.step.site, other.step.site)) return;
+  const std::string first = nameThread(one, ptx::firstLane(one.active));
+  const std::string second = nameThread(other, ptx::firstLane(other.active));
+  add("gpu.divergent-barrier", Severity::Warning,
+      fmt::format(
+          "{} and {} are in one warp but wait at different barrier instructions, which PTX leaves undefined",
+          first, second),
+      {{one.step.site, first}, {other.step.site, second}});
+}
+
+}  // namespace tilegauge::gpu

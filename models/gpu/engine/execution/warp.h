@@ -1,0 +1,81 @@
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <cstdint>
+#include <optional>
+
+#include "models/gpu/engine/execution/frame.h"
+#include "models/gpu/engine/execution/ordering.h"
+#include "models/gpu/engine/execution/spin.h"
+
+namespace tilegauge::gpu {
+
+class Block;
+
+/// Lanes of a warp that are at one place, and move together.
+struct Path {
+  enum class State : uint8_t { Ready, AtBarrier, AtCollective, Asleep };
+
+  Frame* frame = nullptr;
+  uint32_t segment = 0;
+  /// The next step or, while it waits, the one that it waits at.
+  uint32_t step = 0;
+  ptx::LaneMask lanes = 0;
+  uint32_t rank = 0;
+  /// Raised when it has kept the warp's other paths waiting too long.
+  uint32_t turn = 0;
+  State state = State::Ready;
+  /// It has just come round a loop.
+  bool isAtLatch = false;
+};
+
+class Warp {
+ public:
+  Warp(Block& block, uint32_t index) : block(block), index(index) {}
+
+  void start(Frame& entry);
+
+  /// Adds the path, merged with a ready one at the same place.
+  void place(const Path& path);
+  /// Places it at the top of a segment of its routine.
+  void jump(Path path, uint32_t segment);
+  /// Removes the ready path that should run next: the deepest in calls, then the lowest in rank.
+  std::optional<Path> takeReady();
+  /// Removes those in this state.
+  boost::container::small_vector<Path, 4> takeAll(Path::State state);
+  ptx::LaneMask lanesIn(Path::State state) const;
+
+  /// Tells timing, if it is waiting for this warp.
+  void wake();
+
+  uint32_t firstThread() const { return index * ptx::kWarpSize; }
+
+  Block& block;
+  uint32_t index;
+  ptx::LaneMask alive = 0;
+  boost::container::small_vector<Path, 4> paths;
+  WarpOrder order;
+  Spin spin;
+  uint64_t instructions = 0;
+  /// Counts all that could make a trip of a loop differ from the last: stores of new values, for one.
+  uint64_t changes = 0;
+  uint32_t turns = 0;
+  /// Trips of polling loops while other paths were ready.
+  uint32_t selfishTrips = 0;
+  bool isBlocked = false;
+  bool hasArrived = false;
+  bool hasExited = false;
+};
+
+/// One step, as some lanes of a warp execute it.
+struct Issue {
+  Warp& warp;
+  Frame& frame;
+  const Step& step;
+  ptx::LaneMask active;
+
+  const ptx::MemoryOperation& memory() const { return step.instruction->memory; }
+  uint32_t thread(uint32_t lane) const { return warp.firstThread() + lane; }
+};
+
+}  // namespace tilegauge::gpu

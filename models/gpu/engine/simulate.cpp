@@ -1,0 +1,118 @@
+#include "models/gpu/engine/simulate.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <new>
+
+#include "isa/base/error.h"
+#include "isa/base/text.h"
+#include "models/gpu/engine/execution/deadlock.h"
+#include "models/gpu/engine/execution/launch.h"
+#include "models/gpu/engine/timing/device.h"
+#include "models/gpu/spec/rules.h"
+
+namespace tilegauge::gpu {
+namespace {
+
+/// For an estimate, one slice for each call. Later calls come first, as their paths may need earlier stores.
+std::vector<ptx::PathSlice> slicePaths(const Executable& executable, const Plan& plan) {
+  std::vector<ptx::PathSlice> slices(plan.launches.size());
+  bool globalIsRead = false;
+  for (size_t i = slices.size(); i-- > 0;) {
+    slices[i] = slicePath(*plan.launches[i].kernel, globalIsRead);
+    globalIsRead = slices[i].readsGlobal || !executable.calls[i].launch.symbols.empty();
+  }
+  return slices;
+}
+
+void checkSize(const LaunchPlan& launch, const Call& call, const sim::Options& options) {
+  if (launch.blocks() > options.stepLimit / launch.warpsPerBlock()) {
+    throw Unsupported(
+        call.location,
+        fmt::format("{} blocks of {} cannot end within the step limit of {} instructions (--step-limit)",
+                    launch.blocks(), counted(launch.warpsPerBlock(), "warp"), options.stepLimit));
+  }
+  if (options.values && launch.blocks() > sim::Stamp::kMostGroups) {
+    throw Unsupported(call.location, fmt::format("{} blocks, where a run with values takes {}",
+                                                 launch.blocks(), sim::Stamp::kMostGroups));
+  }
+}
+
+sim::Outcome runCalls(const Spec& spec, const Executable& executable, const Plan& plan,
+                      const sim::Options& options, std::vector<sim::ContestedWrites>& contested) {
+  sim::Outcome outcome = {plan.verdict};
+  const std::vector<ptx::PathSlice> slices =
+      options.values ? std::vector<ptx::PathSlice>() : slicePaths(executable, plan);
+  DeviceMemory memory(executable.buffers);
+  Device device(spec);
+  const KernelLaunch::Setting setting = {spec, options, executable.buffers, memory, outcome.verdict};
+  for (size_t i = 0; i < plan.launches.size() && outcome.finished; ++i) {
+    const LaunchPlan& shape = plan.launches[i];
+    KernelLaunch launch(setting, shape, executable.calls[i], i, options.values ? nullptr : &slices[i],
+                        contested[i]);
+    LaunchTiming timing = device.launch(shape, launch);
+    if (timing.end == LaunchTiming::End::Stuck) outcome.verdict.findings.push_back(explainDeadlock(launch));
+    outcome.finished = timing.end == LaunchTiming::End::Finished;
+    timing.profile.counters.insert({{"gpu.launches", 1},
+                                    {"gpu.warp_instructions", launch.counters.warpInstructions},
+                                    {"gpu.global_load_sectors", launch.counters.globalLoadSectors},
+                                    {"gpu.shared_bank_conflicts", launch.counters.sharedBankConflicts}});
+    outcome.calls.push_back({shape.kernel->entry().name, describe(shape), std::move(timing.profile)});
+    memory.forgetAccesses();
+  }
+  if (!outcome.finished) {
+    outcome.verdict.notChecked.push_back(
+        {"the rest of the run",
+         fmt::format("it stopped in call {} of {}", outcome.calls.size(), plan.launches.size())});
+  }
+  if (!options.values && std::ranges::any_of(slices, &ptx::PathSlice::readsGlobal)) {
+    outcome.verdict.notChecked.push_back(
+        {"the time for other data", "values in memory decide addresses or branches"});
+  }
+  if (!options.values) return outcome;
+  for (const auto& [name, buffer] : executable.buffers)
+    outcome.buffers[name] = std::move(memory.buffer(name).storage).release(buffer.type);
+  return outcome;
+}
+
+sim::Outcome runTwiceIfContested(const Spec& spec, const Executable& executable, const Plan& plan,
+                                 const sim::Options& options) {
+  std::vector<sim::ContestedWrites> contested(plan.launches.size());
+  sim::Outcome outcome = runCalls(spec, executable, plan, options, contested);
+  if (std::ranges::all_of(contested, &sim::ContestedWrites::isEmpty)) return outcome;
+
+  outcome = {};
+  for (sim::ContestedWrites& writes : contested) writes.seal();
+  sim::Options quietly = options;
+  quietly.print = nullptr;
+  outcome = runCalls(spec, executable, plan, quietly, contested);
+  if (std::ranges::any_of(contested, &sim::ContestedWrites::overflowed)) {
+    outcome.verdict.notChecked.push_back(
+        {"some races of a read with a later write",
+         fmt::format("a call had more than {} words that may be such a write",
+                     sim::ContestedWrites::kMostWords)});
+  }
+  return outcome;
+}
+
+}  // namespace
+
+sim::Outcome simulate(const Spec& spec, const Executable& executable, const sim::Options& options) {
+  const Plan plan = planExecutable(spec, executable);
+  if (plan.verdict.hasError()) {
+    sim::Outcome outcome = {.verdict = plan.verdict, .finished = false};
+    outcome.verdict.notChecked.push_back({"the run", "the machine would refuse it"});
+    return outcome;
+  }
+  for (size_t i = 0; i < plan.launches.size(); ++i) checkSize(plan.launches[i], executable.calls[i], options);
+  try {
+    return runTwiceIfContested(spec, executable, plan, options);
+  } catch (const std::bad_alloc&) {
+    throw Unsupported(
+        executable.calls.empty() ? Location() : executable.calls.front().location,
+        "this host has too little memory for the buffers and their checks; `estimate` needs far less");
+  }
+}
+
+}  // namespace tilegauge::gpu
