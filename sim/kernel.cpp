@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <exception>
+#include <optional>
 #include <stdexcept>
 #include <systemc>
 #include <utility>
@@ -36,18 +37,24 @@ class Module : public sc_core::sc_module {
 class GlobalContext {
  public:
   GlobalContext() {
-    if (sc_core::sc_curr_simcontext != nullptr)
-      throw std::logic_error("a SystemC simulation is already open");
-    sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = new sc_core::sc_simcontext;
+    if (std::exchange(isOpen, true)) throw std::logic_error("a SystemC simulation is already open");
+    sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = &own_.emplace();
   }
 
   ~GlobalContext() {
-    delete sc_core::sc_curr_simcontext;
-    sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = nullptr;
+    own_.reset();
+    sc_core::sc_curr_simcontext = sc_core::sc_default_global_context = outer_;
+    isOpen = false;
   }
 
   GlobalContext(const GlobalContext&) = delete;
   GlobalContext& operator=(const GlobalContext&) = delete;
+
+ private:
+  static inline bool isOpen = false;
+  /// The library makes one for its own static objects.
+  sc_core::sc_simcontext* outer_ = sc_core::sc_curr_simcontext;
+  std::optional<sc_core::sc_simcontext> own_;
 };
 
 /// A cycle has one tick of SystemC's time for each agent.
