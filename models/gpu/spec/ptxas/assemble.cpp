@@ -41,15 +41,14 @@ MachineCode assemble(const Spec& spec, const ptx::Kernel& kernel, RegisterTarget
   uint32_t needed = 0;
   for (const ptxas::Block& block : blocks) {
     ptxas::balancePipes(spec, block.nodes);
-    ptxas::sinkSharedLoads(spec, block.nodes);
-    needed = std::max(needed, ptxas::peakPressure(body, block));
+    needed = std::max(needed, ptxas::compact(spec, body, block));
   }
   const uint32_t budget = chooseBudget(needed + kOverheadRegisters, target);
 
   MachineCode code;
   for (const ptxas::Block& block : blocks) {
     ptxas::schedule(spec, body, block, budget - std::min(budget, kOverheadRegisters));
-    code.registers = std::max(code.registers, ptxas::peakPressure(body, block) + kOverheadRegisters);
+    code.registers = std::max(code.registers, ptxas::findPressure(body, block).peak() + kOverheadRegisters);
   }
   code.registers = std::min(code.registers, std::max(budget, needed + kOverheadRegisters));
 

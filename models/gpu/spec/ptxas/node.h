@@ -51,6 +51,13 @@ struct Node {
 
 using Nodes = std::vector<Node>;
 
+inline void permute(Nodes& nodes, const std::vector<uint32_t>& order) {
+  Nodes permuted;
+  permuted.reserve(nodes.size());
+  for (uint32_t at : order) permuted.push_back(std::move(nodes[at]));
+  nodes = std::move(permuted);
+}
+
 struct Body {
   const ptx::Kernel& kernel;
   /// One for each of the kernel's.
