@@ -117,6 +117,7 @@ Exit runOrEstimate(const CommandLine& line) {
 Exit check(const CommandLine& line) {
   std::vector<report::Report> reports;
   Exit worst = Exit::Clean;
+  prepareJson(line, line.operands);
   for (const std::string& path : line.operands) {
     worst = std::max(worst, attempt([&] {
                        const driver::Job job = openJob(path, line.options);

@@ -136,15 +136,18 @@ std::string timingText(const Timing& timing) {
          section("Copies", {copies + ", not in the time"});
 }
 
-std::string describe(const Comparison& comparison) {
+Lines describe(const Comparison& comparison) {
   const std::string count =
       comparison.mismatches == 0
           ? fmt::format("all {} match", grouped(comparison.elements))
           : fmt::format("{} of {} DIFFER from", grouped(comparison.mismatches), grouped(comparison.elements));
   const std::string head = fmt::format("{}: {} {}", comparison.buffer, count, comparison.against);
-  if (comparison.rtol == 0 && comparison.atol == 0) return head + ", compared exactly";
-  return fmt::format("{}, largest error {:.2g}; rtol {:.2g}, atol {:.2g} ({})", head, comparison.largestError,
-                     comparison.rtol, comparison.atol, comparison.toleranceReason);
+  if (comparison.rtol == 0 && comparison.atol == 0) return wrap(head + ", compared exactly", kTextWidth);
+  Lines lines = wrap(fmt::format("{}, largest error {:.2g}", head, comparison.largestError), kTextWidth);
+  append(lines, wrap(fmt::format("  rtol {:.2g}, atol {:.2g}: {}", comparison.rtol, comparison.atol,
+                                 comparison.toleranceReason),
+                     kTextWidth));
+  return lines;
 }
 
 Lines valueLines(std::vector<Comparison> comparisons) {
@@ -152,7 +155,7 @@ Lines valueLines(std::vector<Comparison> comparisons) {
   putLargestFirst(comparisons, [](const Comparison& row) { return row.mismatches != 0; });
   const size_t shown = std::min(comparisons.size(), kMostComparisons);
   Lines lines;
-  for (size_t i = 0; i < shown; ++i) append(lines, wrap(describe(comparisons[i]), kTextWidth));
+  for (size_t i = 0; i < shown; ++i) append(lines, describe(comparisons[i]));
   if (shown < comparisons.size())
     lines.push_back("and " + counted(comparisons.size() - shown, "more buffer"));
   return lines;
