@@ -32,6 +32,8 @@ tilegauge_test(models/gpu/timing gpu_engine)
 tilegauge_test(models/gpu/execution gpu_engine)
 tilegauge_test(compiler-bridge compiler gpu_engine)
 tilegauge_test(tools driver)
+add_dependencies(tools_test tilegauge)
+set_property(SOURCE tools/cli/cli_test.cpp PROPERTY COMPILE_DEFINITIONS TILEGAUGE_BINARY="$<TARGET_FILE:tilegauge>")
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lit/CMakeLists.txt)
   add_subdirectory(lit)

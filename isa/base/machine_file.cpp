@@ -121,6 +121,7 @@ Machine load(const std::string& nameOrPath, const Location& namedAt, const std::
   checkFormatVersion(json);
   json.allowKeys({"$schema", "version", "name", "family", "description", "extends", "parameters"});
 
+  if (const Json* schema = json.find("$schema")) schema->string();
   const Json* base = json.find("extends");
   const Json* family = json.find("family");
   if (base == nullptr && family == nullptr)

@@ -101,7 +101,7 @@ class Parser {
 
   CLI::App& addJob(const char* name, const char* help) {
     CLI::App& command = *app_.add_subcommand(name, help);
-    command.add_option("INPUT", line_.operands, kInputHelp)->type_name("")->required();
+    command.add_option("INPUT", line_.operands, kInputHelp)->required()->option_text(" ");
     addText(command, "--machine", line_.options.machine, "NAME|FILE",
             "The machine, in place of the workload's");
     addSettings(command);

@@ -20,8 +20,14 @@ std::string toText(const Finding& finding) {
                                 fmt::format("{} [{}]", finding.message, finding.rule));
   for (size_t i = 0; i < finding.locations.size(); ++i) {
     const Location& place = finding.locations[i];
-    if (i > 0 || !place.note.empty())
-      text += diagnostic(place, "note", place.note.empty() ? "see here" : place.note);
+    if (!place.note.empty()) {
+      text += diagnostic(place, "note", place.note);
+    } else if (i > 0) {
+      const Location& before = finding.locations[i - 1];
+      const bool isSource =
+          before.file.ends_with(".ptx") && place.file != before.file && !place.file.ends_with(".json");
+      text += diagnostic(place, "note", isSource ? "compiled from here" : "reached from here");
+    }
   }
   return text;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cmath>
 #include <numeric>
 
@@ -57,10 +58,14 @@ Lines usageLines(const Timing& timing) {
   std::vector<sim::Usage> usage = timing.total.usage;
   std::erase_if(usage, [](const sim::Usage& row) { return row.used == 0; });
   putLargestFirst(usage, [&](const sim::Usage& row) { return shareOfPeak(row, cycles); });
+  // Arithmetic is what "peak" means to most, however little of it is used.
+  const auto arithmetic =
+      std::ranges::find_if(usage, [](const sim::Usage& row) { return row.unit.ends_with("OP"); });
+  if (arithmetic != usage.end()) std::rotate(usage.begin(), arithmetic, arithmetic + 1);
   usage.resize(std::min(usage.size(), kMostResources));
   std::vector<Row> rows;
   for (const sim::Usage& row : usage) {
-    const std::string unit = row.unit + "/s";
+    const std::string unit = std::islower(row.unit[0]) != 0 ? "/s" : row.unit + "/s";
     rows.push_back({row.resource, percent(shareOfPeak(row, cycles)),
                     withPrefix(row.used / timing.secondsOf(cycles), unit),
                     "of " + withPrefix(row.peakPerCycle / timing.secondsOf(1), unit)});
@@ -112,7 +117,7 @@ Lines callLines(const Timing& timing) {
   for (const size_t i : shown) {
     const sim::CallOutcome& call = timing.calls[i];
     rows.push_back({std::to_string(i + 1), call.entry, withPrefix(timing.secondsOf(call.profile.cycles), "s"),
-                    limitOf(call.profile).name, call.placement});
+                    limitOf(call.profile).name, call.placement.substr(0, call.placement.find(','))});
   }
   Lines lines = tabulate(rows, "rlrll");
   if (shown.size() < timing.calls.size())
@@ -137,10 +142,10 @@ std::string timingText(const Timing& timing) {
 }
 
 Lines describe(const Comparison& comparison) {
-  const std::string count =
-      comparison.mismatches == 0
-          ? fmt::format("all {} match", grouped(comparison.elements))
-          : fmt::format("{} of {} DIFFER from", grouped(comparison.mismatches), grouped(comparison.elements));
+  std::string count =
+      comparison.elements == 1 ? "matches" : fmt::format("all {} match", grouped(comparison.elements));
+  if (comparison.mismatches != 0)
+    count = fmt::format("{} of {} DIFFER from", grouped(comparison.mismatches), grouped(comparison.elements));
   const std::string head = fmt::format("{}: {} {}", comparison.buffer, count, comparison.against);
   if (comparison.rtol == 0 && comparison.atol == 0) return wrap(head + ", compared exactly", kTextWidth);
   Lines lines = wrap(fmt::format("{}, largest error {:.2g}", head, comparison.largestError), kTextWidth);

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "isa/base/error.h"
 #include "isa/base/text.h"
 #include "models/gpu/engine/simulate.h"
@@ -20,6 +22,23 @@ std::optional<compiler::Stage> parseStage(const std::string& stage) {
     throw Unsupported({"--emit"}, fmt::format("stage {} is not supported; {}", quote(stage), stages));
   }
   throw InputError({"--emit"}, fmt::format("unknown stage {}; {}", quote(stage), stages));
+}
+
+/// The compiler's PTX is no file that the user could open, so its lines give way to the MLIR's that follow
+/// them.
+void pointAtSources(const Plan& plan, const Executable& executable, Verdict& verdict) {
+  const auto isGenerated = [&](const Location& place) {
+    return std::ranges::count(executable.programs, place.file, &Program::file) != 0 &&
+           std::ranges::count(plan.programs, place.file, &ProgramFile::file) == 0;
+  };
+  for (Finding& finding : verdict.findings) {
+    std::vector<Location>& places = finding.locations;
+    for (size_t i = 0; i + 1 < places.size(); ++i) {
+      if (!isGenerated(places[i]) || isGenerated(places[i + 1]) || !places[i + 1].note.empty()) continue;
+      places[i + 1].note = places[i].note;
+      places.erase(places.begin() + i);
+    }
+  }
 }
 
 class GpuTarget final : public Target {
@@ -51,27 +70,36 @@ class GpuTarget final : public Target {
   }
 
   Verdict check(const Plan& plan) const override {
-    return gpu::checkRules(spec_, compile(plan, "").executable);
+    const Executable executable = compile(plan, "").executable;
+    Verdict verdict = gpu::checkRules(spec_, executable);
+    pointAtSources(plan, executable, verdict);
+    return verdict;
   }
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
-    return gpu::simulate(spec_, compile(plan, "").executable, options);
+    const Executable executable = compile(plan, "").executable;
+    sim::Outcome outcome = gpu::simulate(spec_, executable, options);
+    pointAtSources(plan, executable, outcome.verdict);
+    return outcome;
   }
 
  private:
   void lower(const Plan& plan, const Step& step, std::optional<compiler::Stage> stage,
              Lowered& lowered) const {
     Executable& executable = lowered.executable;
+    const compiler::Source& source = plan.sourceOf(step);
     const ParameterView view(step, executable.buffers);
-    if (!stage) {
-      compiler::compileForGpu(plan.sourceOf(step), step, spec_, plan.choices, executable);
-      return;
+    const std::string text =
+        stage ? compiler::printStage(source, step, spec_, plan.choices, executable.buffers, *stage) : "";
+    if (stage == compiler::Stage::Linalg || (stage && !step.isFunction())) {
+      lowered.results[executable.calls.size()] = step.results;
+      executable.calls.emplace_back(step.call).program = executable.programs.size();
+      executable.programs.emplace_back();
+    } else {
+      // A function's kernels are launched alike as `gpu.func` and as PTX.
+      compiler::compileForGpu(source, step, spec_, plan.choices, executable);
     }
-    lowered.results[executable.calls.size()] = step.results;
-    executable.calls.emplace_back(step.call).program = executable.programs.size();
-    executable.programs.push_back(
-        {plan.programs[step.call.program].file,
-         compiler::printStage(plan.sourceOf(step), step, spec_, plan.choices, executable.buffers, *stage)});
+    if (stage) executable.programs.back() = {plan.programs[step.call.program].file, text};
   }
 
   gpu::Spec spec_;

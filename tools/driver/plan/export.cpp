@@ -9,6 +9,7 @@
 
 #include "isa/base/file.h"
 #include "isa/base/json.h"
+#include "isa/base/text.h"
 #include "tools/driver/data/output.h"
 #include "tools/driver/driver.h"
 #include "tools/driver/workload/writer.h"
@@ -103,6 +104,15 @@ Declaration exportBuffer(const std::string& name, const Buffer& buffer, const Pl
   return declaration;
 }
 
+/// A stage may have bound a function's scalars, or made tensors of its memrefs.
+void checkSignature(const Program& program, const Call& call, size_t results) {
+  const compiler::Entry entry = compiler::Source(program.text, program.file).entry(call.entry, call.location);
+  if (entry.parameters.size() == call.arguments.size() && entry.results.size() == results) return;
+  throw Unsupported(call.location, fmt::format("--out is not supported at this stage, where {} has another "
+                                               "signature; print it, or choose a later stage",
+                                               quote(call.entry)));
+}
+
 }  // namespace
 
 void exportWorkload(const Plan& plan, const Lowered& lowered, const Machine& machine, bool isBuiltIn,
@@ -125,6 +135,8 @@ void exportWorkload(const Plan& plan, const Lowered& lowered, const Machine& mac
   for (size_t i = 0; i < executable.calls.size(); ++i) {
     workload.calls.push_back({{programs[executable.calls[i].program]}, executable.calls[i]});
     if (!lowered.results.contains(i)) continue;
+    checkSignature(executable.programs[executable.calls[i].program], executable.calls[i],
+                   lowered.results.at(i).size());
     for (const std::string& result : lowered.results.at(i)) workload.calls.back().results.push_back({result});
   }
   files.addText("workload", ".json", toJson(workload, fmt::format("{} {}", kGenerator, version())));
