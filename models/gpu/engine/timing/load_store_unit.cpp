@@ -20,33 +20,34 @@ void LoadStoreUnit::reset(uint64_t l1Bytes) {
 }
 
 Cycle LoadStoreUnit::idleAt() const {
-  return std::max({freeAt_, answeredAt_, fills_.idleAt(), stores_.idleAt()});
+  return std::max({free_.at(), answeredAt_, fills_.idleAt(), stores_.idleAt()});
 }
 
-Cycle LoadStoreUnit::occupy(Cycle now, uint32_t cycles) {
-  const Cycle start = std::max(now, freeAt_);
-  freeAt_ = start + cycles;
+Ready LoadStoreUnit::occupy(Cycle now, uint32_t cycles, Reason why) {
+  const Ready start = std::max(free_, Ready(now, why));
+  free_ = {start.at() + cycles, why};
   return start;
 }
 
-Cycle LoadStoreUnit::enqueue(uint32_t scheduler, Cycle now, Cycle start) {
-  queues_[scheduler].push({start, Reason::LoadStoreQueue});
-  return std::max(now + spec_.lsuInterval, queues_[scheduler].roomAt().at());
+Ready LoadStoreUnit::enqueue(uint32_t scheduler, Cycle now, Ready start) {
+  queues_[scheduler].push(start);
+  return std::max(Ready(now + spec_.lsuInterval, Reason::LoadStoreQueue), queues_[scheduler].roomAt());
 }
 
 LoadStoreUnit::Outcome LoadStoreUnit::shuffle(uint32_t scheduler, Cycle now) {
-  const Cycle start = occupy(now, spec_.shuffleInterval);
-  return {enqueue(scheduler, now, start), {start + spec_.shuffleLatency, Reason::SharedMemory}};
+  const Ready start = occupy(now, spec_.shuffleInterval, Reason::LoadStoreQueue);
+  return {enqueue(scheduler, now, start), {start.at() + spec_.shuffleLatency, Reason::SharedMemory}};
 }
 
 LoadStoreUnit::Outcome LoadStoreUnit::access(uint32_t scheduler, const Op& op, const Access& access,
                                              const LineAccess* lines, Cycle now) {
-  if (access.lanes == 0) return {now + 1, {}};
+  if (access.lanes == 0) return {};
   if (access.space == ptx::Space::Shared) return accessShared(scheduler, op, access, now);
   if (access.space == ptx::Space::Const || access.space == ptx::Space::Param) {
     // The constant cache serves one address at a time.
     const Cycle replays = (std::max<Cycle>(access.passes, 1) - 1) * spec_.lsuInterval;
-    return {now + replays + spec_.lsuInterval, {now + replays + spec_.constantLatency, Reason::Constant}};
+    return {{now + replays + spec_.lsuInterval, Reason::Constant},
+            {now + replays + spec_.constantLatency, Reason::Constant}};
   }
   return accessGlobal(scheduler, op, access, {lines + access.firstLine, access.lineCount}, now);
 }
@@ -67,15 +68,15 @@ LoadStoreUnit::Outcome LoadStoreUnit::accessShared(uint32_t scheduler, const Op&
       latency = turns * (2 * spec_.sharedLatency + spec_.predicateLatency + spec_.branchLatency);
   }
   tally_.sharedPasses += passes;
-  const Cycle start = occupy(now, cycles);
+  const Ready start = occupy(now, cycles, Reason::LoadStoreQueue);
   const Reason why = op.kind == Op::Kind::Atomic ? Reason::Atomic : Reason::SharedMemory;
-  return {enqueue(scheduler, now, start), {start + cycles - 1 + latency, why}};
+  return {enqueue(scheduler, now, start), {start.at() + cycles - 1 + latency, why}};
 }
 
 template <typename Request>
 Ready LoadStoreUnit::send(Link& link, uint32_t sectors, Cycle at, Request request) {
   const Ready room = pending_.roomAt();
-  freeAt_ = std::max(freeAt_, room.at());
+  free_ = std::max(free_, room);
   const Cycle leaves = link.send(std::max(at, room.at()), sectors);
   Ready ready = request(leaves);
   if (leaves - at > spec_.l2Latency && ready.why() == Reason::L2Latency)
@@ -109,7 +110,8 @@ LoadStoreUnit::Outcome LoadStoreUnit::accessGlobal(uint32_t scheduler, const Op&
       lines.size() <= spec_.l1TagsPerCycle ? 1 : (lines.size() - 1) / spec_.l1TagsPerCycle + 1;
   const uint32_t cycles = std::max(passes, lookups);
   tally_.l1Passes += passes;
-  const Cycle start = occupy(now, cycles);
+  const Ready started = occupy(now, cycles, Reason::LoadStoreQueue);
+  const Cycle start = started.at();
   Ready ready(start + cycles - 1 + spec_.l1Latency, Reason::L1);
   for (const LineAccess line : lines) {
     const int sectors = std::popcount(line.sectors);
@@ -126,7 +128,7 @@ LoadStoreUnit::Outcome LoadStoreUnit::accessGlobal(uint32_t scheduler, const Op&
       ready = std::max(ready, send(stores_, sectors + collisions - 1, start, update));
     }
   }
-  return {enqueue(scheduler, now, start), ready};
+  return {enqueue(scheduler, now, started), ready};
 }
 
 }  // namespace tilegauge::gpu

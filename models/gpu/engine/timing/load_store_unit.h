@@ -19,7 +19,7 @@ class LoadStoreUnit {
  public:
   struct Outcome {
     /// When the scheduler may issue its next memory instruction.
-    Cycle pipeFreeAt = 0;
+    Ready pipeFree;
     /// When a load's value can be used, or a store is done.
     Ready ready;
   };
@@ -55,9 +55,9 @@ class LoadStoreUnit {
     uint32_t oldest_ = 0;
   };
 
-  /// Returns the cycle of the first pass.
-  Cycle occupy(Cycle now, uint32_t cycles);
-  Cycle enqueue(uint32_t scheduler, Cycle now, Cycle start);
+  /// Returns the cycle of the first pass, and what held it up.
+  Ready occupy(Cycle now, uint32_t cycles, Reason why);
+  Ready enqueue(uint32_t scheduler, Cycle now, Ready start);
   Outcome accessShared(uint32_t scheduler, const Op& op, const Access& access, Cycle now);
   Outcome accessGlobal(uint32_t scheduler, const Op& op, const Access& access,
                        std::span<const LineAccess> lines, Cycle now);
@@ -69,7 +69,7 @@ class LoadStoreUnit {
   uint32_t sm_;
   MemorySystem& memory_;
   Tally& tally_;
-  Cycle freeAt_ = 0;
+  Ready free_;
   Cycle answeredAt_ = 0;
   std::array<Departures, kSchedulersPerSm> queues_;
   Departures pending_;

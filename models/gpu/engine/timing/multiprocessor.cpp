@@ -36,6 +36,7 @@ void Multiprocessor::prepare() {
   warpsPerBlock_ = plan.warpsPerBlock();
   vacancies_ = std::min<uint64_t>(plan.blocksPerSm, (plan.blocks() - 1) / spec_.smCount + 1);
   spinners_ = 0;
+  pipeReasons_.fill(kPipeReasons);
   blocks_.assign(vacancies_, {});
   warps_.resize(std::max<size_t>(warps_.size(), vacancies_ * warpsPerBlock_));
   scoreboards_.assign(vacancies_ * warpsPerBlock_ * plan.code->scoreboards, {});
@@ -93,7 +94,8 @@ inline void Multiprocessor::issue(uint32_t index, Cycle now) {
 
   Tally& tally = launch_.tally;
   const Cycle waited = now - scheduler.freeAt();
-  const Ready pipe(scheduler.pipeFreeAt(op.pipe), kPipeReasons[static_cast<size_t>(op.pipe)]);
+  const Ready pipe(scheduler.pipeFreeAt(op.pipe),
+                   pipeReasons_[index % kSchedulersPerSm][static_cast<size_t>(op.pipe)]);
   tally.stalls[static_cast<size_t>(std::max(warp.ready, pipe).why())] += waited;
   tally.opCycles[&op - ops_] += waited + 1;
   ++tally.issued;
@@ -110,7 +112,7 @@ inline void Multiprocessor::issue(uint32_t index, Cycle now) {
 /// Returns when the operation's pipe is free again.
 Cycle Multiprocessor::issueSpecial(uint32_t index, const Op& op, Cycle now) {
   Warp& warp = warps_[index];
-  LoadStoreUnit::Outcome outcome{.pipeFreeAt = now + op.busy};
+  LoadStoreUnit::Outcome outcome{.pipeFree = {now + op.busy, kPipeReasons[static_cast<size_t>(op.pipe)]}};
   switch (op.kind) {
     case Op::Kind::Load:
     case Op::Kind::Store:
@@ -140,7 +142,8 @@ Cycle Multiprocessor::issueSpecial(uint32_t index, const Op& op, Cycle now) {
     case Op::Kind::Fetch: break;
   }
   if (op.sets != 0) warp.scoreboards[op.sets] = std::max(warp.scoreboards[op.sets], outcome.ready);
-  return outcome.pipeFreeAt;
+  pipeReasons_[index % kSchedulersPerSm][static_cast<size_t>(op.pipe)] = outcome.pipeFree.why();
+  return outcome.pipeFree.at();
 }
 
 void Multiprocessor::enterBlock(uint32_t index, Cycle now) {

@@ -89,6 +89,8 @@ class Multiprocessor {
   std::vector<Warp> warps_;
   std::vector<Block> blocks_;
   std::vector<Ready> scoreboards_;
+  /// For each scheduler, what a wait for each pipe is charged to.
+  std::array<std::array<Reason, kPipes>, kSchedulersPerSm> pipeReasons_ = {};
   uint32_t warpsPerBlock_ = 0;
   uint32_t vacancies_ = 0;
   uint32_t spinners_ = 0;
