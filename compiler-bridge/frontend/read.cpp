@@ -1,7 +1,6 @@
 #include "compiler-bridge/frontend/read.h"
 
 #include <fmt/format.h>
-#include <llvm/Support/ConvertUTF.h>
 #include <llvm/Support/Regex.h>
 #include <llvm/Support/SourceMgr.h>
 #include <mlir/AsmParser/AsmParser.h>
@@ -14,6 +13,7 @@
 #include "compiler-bridge/frontend/isolate.h"
 #include "compiler-bridge/frontend/limits.h"
 #include "compiler-bridge/frontend/passes.h"
+#include "isa/base/text.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -137,13 +137,7 @@ bool isBytecode(std::string_view contents) { return mlir::isBytecode(llvm::Memor
 
 std::string decodeProgram(std::string_view contents, const std::string& file) {
   if (isBytecode(contents)) return std::string(contents);
-  std::string text;
-  const llvm::ArrayRef<char> bytes(contents.data(), contents.size());
-  if (!llvm::hasUTF16ByteOrderMark(bytes)) {
-    text = contents.substr(contents.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-  } else if (bytes.size() % 2 != 0 || !llvm::convertUTF16ToUTF8String(bytes, text)) {
-    throw InputError({file}, "the file starts as UTF-16 but is not; save it as UTF-8");
-  }
+  std::string text = decodeText(std::string(contents), file);
   checkTextLimits(text, file);
   return text;
 }

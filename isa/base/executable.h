@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -61,6 +62,10 @@ struct Call {
   /// Where the call was asked for.
   Location location;
 };
+
+/// How the message of an assertion starts if the compiler added it to check an index. The rest says what the
+/// thread did, and its failure is an `out-of-bounds`.
+inline constexpr std::string_view kBoundsAssertion = "out-of-bounds: ";
 
 /// Text in a machine's own language: PTX, for a GPU.
 struct Program {

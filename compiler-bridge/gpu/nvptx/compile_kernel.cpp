@@ -8,6 +8,7 @@
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/isolate.h"
 #include "compiler-bridge/frontend/parsed.h"
+#include "compiler-bridge/gpu/nvptx/index_checks.h"
 #include "compiler-bridge/gpu/nvptx/lower.h"
 
 namespace tilegauge::compiler {
@@ -70,8 +71,9 @@ void compileKernel(const Source& source, const Call& call, const gpu::Spec& spec
   const Reply ptx = runIsolated({entry.location, "the lowering to PTX"}, [&] {
     BoundEntry bound = bindKernel(kernel, bindings);
     auto module = bound.function->getParentOfType<mlir::gpu::GPUModuleOp>();
-    return Reply{lowerToPtx(module, spec.computeCapability, Optimization::Full),
-                 lowerToPtx(module, spec.computeCapability, Optimization::None)};
+    std::string optimized = lowerToPtx(module, spec.computeCapability, Optimization::Full);
+    assertIndicesInBounds(module);
+    return Reply{std::move(optimized), lowerToPtx(module, spec.computeCapability, Optimization::None)};
   });
   executable.programs.push_back({launch.entry + ".ptx", ptx[0], ptx[1]});
   executable.calls.push_back(std::move(launch));
