@@ -27,6 +27,9 @@ class SystemCall {
     const auto text = [&](size_t index) {
       return ptx::readString(argument(index), [this](uint64_t address) { return readByte(address); });
     };
+    if (const std::string message = text(0); message.starts_with(kBoundsAssertion)) {
+      launch_.reporter.fault("out-of-bounds", issue_, lane_, message.substr(kBoundsAssertion.size()));
+    }
     launch_.reporter.fault("gpu.assertion", issue_, lane_,
                            fmt::format("fails the assertion `{}` at {}:{}, in {}", text(0), text(1),
                                        static_cast<uint32_t>(argument(2)), text(3)));
