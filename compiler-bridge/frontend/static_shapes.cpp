@@ -166,7 +166,19 @@ bool refineWhile(mlir::scf::WhileOp op) {
   return true;
 }
 
+void requireInside(mlir::OffsetSizeAndStrideOpInterface slice) {
+  auto insertion = mlir::dyn_cast<mlir::tensor::InsertSliceOp>(*slice);
+  const mlir::Type whole = staticSource(insertion ? insertion.getDest() : slice->getOperand(0)).getType();
+  const auto bounds = mlir::verifyInBoundsSlice(mlir::cast<ShapedType>(whole).getShape(),
+                                                slice.getMixedOffsets(), slice.getMixedSizes(),
+                                                slice.getMixedStrides(), /*generateErrorMessage=*/true);
+  if (!bounds.isValid) refuseSizes(slice, bounds.errorMessage);
+}
+
 bool refineAny(Operation* op) {
+  if (mlir::isa<mlir::tensor::ExtractSliceOp, mlir::tensor::InsertSliceOp, mlir::memref::SubViewOp>(op)) {
+    requireInside(mlir::cast<mlir::OffsetSizeAndStrideOpInterface>(op));
+  }
   if (auto branch = mlir::dyn_cast<mlir::scf::IfOp>(op)) return refineIf(branch);
   if (auto loop = mlir::dyn_cast<mlir::scf::ForOp>(op)) return refineFor(loop);
   if (auto loop = mlir::dyn_cast<mlir::scf::WhileOp>(op)) return refineWhile(loop);
@@ -218,11 +230,12 @@ void propagateShapes(mlir::func::FuncOp function) {
   const mlir::FrozenRewritePatternSet patterns = foldingPatterns(function.getContext());
   const auto config = mlir::GreedyRewriteConfig().setUseTopDownTraversal();
   for (bool changed = true; changed;) {
-    changed = false;
-    for (Operation* op : opsInOrder(function)) changed |= refineAny(op);
-    bool folded = false;
-    std::ignore = mlir::applyPatternsGreedily(function, patterns, config, &folded);
-    changed |= folded;
+    std::ignore = mlir::applyPatternsGreedily(function, patterns, config, &changed);
+    const std::vector<Operation*> ops = opsInOrder(function);
+    for (Operation* op : ops) changed |= !op->getParentOfType<mlir::scf::IfOp>() && refineAny(op);
+    // Branches wait, for the sizes may yet decide that one is never taken.
+    if (changed) continue;
+    for (Operation* op : ops) changed |= refineAny(op);
   }
   refineReturn(function);
 }

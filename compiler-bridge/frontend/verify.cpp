@@ -16,7 +16,7 @@ namespace {
 constexpr std::string_view kValidateTosa =
     "tosa-attach-target{specification_version=1.1.draft level=none profiles=pro_int,pro_fp "
     "extensions=int16,int4,bf16,fp8e4m3,fp8e5m2,fft,variable,controlflow,doubleround,inexactround,dynamic},"
-    "tosa-validate{allow-invalid-op-datatype-combinations}";
+    "tosa-validate{strict-op-spec-alignment allow-invalid-op-datatype-combinations}";
 
 /// Upstream also refuses what has a clear meaning but is not portable, such as dynamic sizes and f64.
 bool isAboutPortability(const Diagnostics::Message& error) {

@@ -4,6 +4,8 @@
 #include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
+#include "compiler-bridge/gpu/nvptx/all_reduce.h"
+
 namespace tilegauge::compiler {
 namespace {
 
@@ -12,14 +14,6 @@ namespace gpu = mlir::gpu;
 using mlir::Value;
 
 constexpr unsigned kWarpSize = 32;
-
-/// Upstream's lowering reads the result from shared memory, which the next round of a loop would overwrite.
-void prepareAllReduce(gpu::AllReduceOp op) {
-  op.setUniform(true);
-  if (!op->getParentOfType<mlir::LoopLikeOpInterface>() && op->getParentRegion()->hasOneBlock()) return;
-  mlir::OpBuilder builder(op->getNextNode());
-  gpu::BarrierOp::create(builder, op.getLoc());
-}
 
 void shareAllocation(mlir::memref::AllocOp op) {
   auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
@@ -39,13 +33,8 @@ void answerSubgroupQuery(mlir::Operation* op) {
   if (!mlir::isa<gpu::SubgroupSizeOp, gpu::NumSubgroupsOp>(op)) return;
   mlir::ImplicitLocOpBuilder builder(op->getLoc(), op);
   Value answer = arith::ConstantIndexOp::create(builder, kWarpSize);
-  if (mlir::isa<gpu::NumSubgroupsOp>(op)) {
-    Value threads = gpu::BlockDimOp::create(builder, gpu::Dimension::x);
-    for (const gpu::Dimension dimension : {gpu::Dimension::y, gpu::Dimension::z}) {
-      threads = arith::MulIOp::create(builder, threads, gpu::BlockDimOp::create(builder, dimension));
-    }
-    answer = arith::CeilDivUIOp::create(builder, threads, answer);
-  }
+  if (mlir::isa<gpu::NumSubgroupsOp>(op))
+    answer = arith::CeilDivUIOp::create(builder, threadsInBlock(builder), answer);
   op->getResult(0).replaceAllUsesWith(answer);
   op->erase();
 }
@@ -67,12 +56,14 @@ void widenShuffle(gpu::ShuffleOp op) {
 }  // namespace
 
 void expandCollectives(gpu::GPUModuleOp module) {
-  module->walk(prepareAllReduce);
+  module.getContext()->loadDialect<mlir::memref::MemRefDialect, mlir::scf::SCFDialect>();
+  module->walk(expandAllReduce);
   module->walk(shareAllocation);
   module->walk(dropSharedDeallocation);
 
   mlir::RewritePatternSet patterns(module.getContext());
-  mlir::populateGpuRewritePatterns(patterns);
+  mlir::populateGpuGlobalIdPatterns(patterns);
+  mlir::populateGpuShufflePatterns(patterns);
   mlir::populateGpuSubgroupIdPatterns(patterns);
   mlir::vector::populateVectorMultiReductionLoweringPatterns(
       patterns, mlir::vector::VectorMultiReductionLowering::InnerReduction);

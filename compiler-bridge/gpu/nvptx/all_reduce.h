@@ -1,0 +1,15 @@
+#pragma once
+
+#include <mlir/Dialect/GPU/IR/GPUDialect.h>
+
+namespace tilegauge::compiler {
+
+/// Replaces the op with shuffles, shared memory and barriers, for a block of any size. Upstream's lowering
+/// races: several lanes store different partial results to one word. An op outside a `gpu.func` is left as it
+/// is.
+void expandAllReduce(mlir::gpu::AllReduceOp op);
+
+/// How many threads the block has.
+mlir::Value threadsInBlock(mlir::ImplicitLocOpBuilder& builder);
+
+}  // namespace tilegauge::compiler
