@@ -20,11 +20,13 @@ int64_t leastInteger(ElementType type) { return isSignedInteger(type) ? ~largest
 
 std::optional<uint64_t> floatBits(const numeric::FloatFormat& format, Number value) {
   const auto narrow = static_cast<double>(value);
-  // Only a long integer is not a double, and it must not be rounded twice.
+  // What is not a double, such as a long integer, must not be rounded twice.
+  int exponent = 0;
+  const Number significand = std::ldexp(std::frexp(std::abs(value), &exponent), 64);
   const uint64_t bits =
       narrow == value || std::isnan(narrow)
           ? numeric::encode(format, narrow)
-          : numeric::encodeScaled(format, value < 0, static_cast<uint64_t>(std::abs(value)), 0);
+          : numeric::encodeScaled(format, value < 0, static_cast<uint64_t>(significand), exponent - 64);
   const bool isFinite = (bits & ~format.signBit()) <= format.largest();
   const bool fits = isFinite || std::isnan(narrow) || (std::isinf(narrow) && format.hasInfinity);
   return fits ? std::optional(bits) : std::nullopt;
