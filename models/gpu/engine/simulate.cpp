@@ -96,6 +96,24 @@ sim::Outcome runTwiceIfContested(const Spec& spec, const Executable& executable,
   return outcome;
 }
 
+/// The same launches of the programs as they were before an optimiser could erase a fault, if any has that
+/// form.
+std::optional<Executable> beforeOptimization(Executable executable, const Plan& plan) {
+  constexpr uint32_t kRegistersThatAlwaysFit = 32;
+  bool differs = false;
+  for (size_t i = 0; i < plan.launches.size(); ++i) {
+    Call& call = executable.calls[i];
+    Program& program = executable.programs[call.program];
+    if (program.unoptimized.empty()) continue;
+    program.text = program.unoptimized;
+    call.launch.block = plan.launches[i].block;
+    call.launch.registers = kRegistersThatAlwaysFit;
+    differs = true;
+  }
+  for (Program& program : executable.programs) program.unoptimized.clear();
+  return differs ? std::optional(std::move(executable)) : std::nullopt;
+}
+
 }  // namespace
 
 sim::Outcome simulate(const Spec& spec, const Executable& executable, const sim::Options& options) {
@@ -107,6 +125,16 @@ sim::Outcome simulate(const Spec& spec, const Executable& executable, const sim:
   }
   for (size_t i = 0; i < plan.launches.size(); ++i) checkSize(plan.launches[i], executable.calls[i], options);
   try {
+    if (const auto plain = options.values ? beforeOptimization(executable, plan) : std::nullopt) {
+      std::string printed;
+      sim::Options holding = options;
+      holding.print = [&](std::string_view text) { printed += text; };
+      sim::Outcome outcome = simulate(spec, *plain, holding);
+      if (outcome.verdict.hasError()) {
+        if (options.print) options.print(printed);
+        return outcome;
+      }
+    }
     return runTwiceIfContested(spec, executable, plan, options);
   } catch (const std::bad_alloc&) {
     throw Unsupported(
