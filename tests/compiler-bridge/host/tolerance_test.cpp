@@ -110,7 +110,7 @@ TEST(Tolerance, CoversTermsThatCancelOnlyInTheHostsOrder) {
   const auto alternating = [small = noise(2)](size_t i) { return (i % 2 == 0 ? 1000 : -1000) + small(i); };
   const Matvec product = {ElementType::F32, generate(ElementType::F32, 4 * kTerms, alternating),
                           Values(kTerms, 1)};
-  product.expectAnyOrderPasses(product.onHost());
+  EXPECT_TRUE(passes(product.onThreads(32), product.onHost()));
 }
 
 TEST(Tolerance, CoversAContractionThatCancels) {
