@@ -5,8 +5,8 @@
 #include <mlir/InitAllPasses.h>
 #include <mlir/Pass/PassRegistry.h>
 
-#include <mutex>
 #include <stdexcept>
+#include <utility>
 
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/to_linalg.h"
@@ -19,14 +19,11 @@ void registerDialects(mlir::DialectRegistry& registry) {
 }
 
 void registerPasses() {
-  static std::once_flag once;
-  std::call_once(once, [] {
-    mlir::registerAllPasses();
-    mlir::PassPipelineRegistration<>("tilegauge-to-linalg",
-                                     "Lower TOSA to linalg, with a constant index only where an operand is "
-                                     "really broadcast",
-                                     addToLinalgPasses);
-  });
+  static bool isDone = false;
+  // Our pass is made of upstream's, so making it comes back here.
+  if (std::exchange(isDone, true)) return;
+  mlir::registerAllPasses();
+  mlir::registerPass(createToLinalgPass);
 }
 
 void addPasses(mlir::OpPassManager& passes, std::string_view pipeline) {

@@ -69,10 +69,7 @@ mlir::LogicalResult parseText(const std::string& text, const std::string& file, 
 
 mlir::LogicalResult parseBytecode(const std::string& bytecode, const std::string& file, mlir::Block& block,
                                   const mlir::ParserConfig& config) {
-  // Resources are aligned relative to the start of the buffer.
-  const auto aligned =
-      llvm::WritableMemoryBuffer::getNewUninitMemBuffer(bytecode.size(), file, llvm::Align(4096));
-  llvm::copy(bytecode, aligned->getBufferStart());
+  const auto aligned = bufferOf(bytecode, file);
   if (mlir::failed(mlir::readBytecodeFile(*aligned, &block, config))) return mlir::failure();
   for (mlir::Operation& op : block) checkNesting(&op, file);
   return mlir::success();
@@ -131,6 +128,12 @@ std::unique_ptr<mlir::MLIRContext> makeContext() {
   context->allowUnregisteredDialects();
   context->printOpOnDiagnostic(false);
   return context;
+}
+
+std::unique_ptr<llvm::MemoryBuffer> bufferOf(std::string_view program, const std::string& file) {
+  auto buffer = llvm::WritableMemoryBuffer::getNewUninitMemBuffer(program.size(), file, llvm::Align(4096));
+  llvm::copy(program, buffer->getBufferStart());
+  return buffer;
 }
 
 bool isBytecode(std::string_view contents) { return mlir::isBytecode(llvm::MemoryBufferRef(contents, "")); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <llvm/Support/MemoryBuffer.h>
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/IR/OwningOpRef.h>
 
@@ -12,6 +13,9 @@ namespace tilegauge::compiler {
 
 /// A single-threaded context that knows upstream's dialects.
 std::unique_ptr<mlir::MLIRContext> makeContext();
+
+/// A copy that is aligned as the resources in bytecode need.
+std::unique_ptr<llvm::MemoryBuffer> bufferOf(std::string_view program, const std::string& file);
 
 bool isBytecode(std::string_view contents);
 

@@ -43,7 +43,7 @@ BoundEntry bindShapes(const Callable& entry, const std::vector<Binding>& binding
 void lower(mlir::ModuleOp module) {
   decomposeAggregates(module);
   mlir::PassManager passes(module.getContext());
-  addToLinalgPasses(passes);
+  passes.addPass(createToLinalgPass());
   runPasses(passes, module);
   stripSigns(module);
   runPipeline(module, "canonicalize,cse");

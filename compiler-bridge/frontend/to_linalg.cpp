@@ -12,14 +12,35 @@
 namespace tilegauge::compiler {
 namespace {
 
-struct IdentityMapsPass : mlir::PassWrapper<IdentityMapsPass, mlir::OperationPass<>> {
-  llvm::StringRef getArgument() const override { return "tilegauge-identity-maps"; }
+class ToLinalgPass : public mlir::PassWrapper<ToLinalgPass, mlir::OperationPass<mlir::ModuleOp>> {
+ public:
+  ToLinalgPass() {
+    addPasses(upstream_, kLowerTosa);
+    upstream_.addPass(mlir::createCanonicalizerPass());
+  }
+
+  llvm::StringRef getArgument() const override { return "tilegauge-to-linalg"; }
+
+  llvm::StringRef getDescription() const override {
+    return "Lower TOSA to linalg, with a constant index only where an operand is really broadcast";
+  }
+
+  void getDependentDialects(mlir::DialectRegistry& registry) const override {
+    upstream_.getDependentDialects(registry);
+  }
 
   void runOnOperation() override {
+    const auto lower = [&](mlir::ModuleOp module) {
+      return mlir::WalkResult(runPipeline(upstream_, module));
+    };
+    if (getOperation()->walk(lower).wasInterrupted()) signalPassFailure();
     getOperation()->walk([](mlir::linalg::GenericOp op) {
       op.setIndexingMapsAttr(mlir::Builder(op).getAffineMapArrayAttr(mapsWithoutNeedlessBroadcasts(op)));
     });
   }
+
+ private:
+  mlir::OpPassManager upstream_{mlir::ModuleOp::getOperationName()};
 };
 
 bool decompose(mlir::Operation* op) {
@@ -39,11 +60,7 @@ bool decompose(mlir::Operation* op) {
 
 }  // namespace
 
-void addToLinalgPasses(mlir::OpPassManager& passes) {
-  addPasses(passes, kLowerTosa);
-  passes.addPass(mlir::createCanonicalizerPass());
-  passes.addPass(std::make_unique<IdentityMapsPass>());
-}
+std::unique_ptr<mlir::Pass> createToLinalgPass() { return std::make_unique<ToLinalgPass>(); }
 
 void decomposeAggregates(mlir::ModuleOp module) {
   std::vector<mlir::Operation*> aggregates;

@@ -14,7 +14,7 @@ inline constexpr std::string_view kLowerTosa =
     "tosa-to-arith{include-apply-rescale},tosa-to-tensor)";
 
 /// `--tilegauge-to-linalg`: those, and then no constant index but where an operand is really broadcast.
-void addToLinalgPasses(mlir::OpPassManager& passes);
+std::unique_ptr<mlir::Pass> createToLinalgPass();
 
 /// Replaces softmax, pack and unpack with upstream's decompositions, for which it has no pass.
 /// Throws Unsupported where there is none.

@@ -19,9 +19,8 @@ std::unique_ptr<llvm::MemoryBuffer> openProgram(const std::string& path) {
   if (!file) throw InputError({path}, problem);
   const std::string name = file->getBufferIdentifier().str();
   const std::string program = decodeProgram(file->getBuffer(), name);
-  if (!isBytecode(program)) return llvm::MemoryBuffer::getMemBufferCopy(program, name);
-  checkBytecode(program, name);
-  return file;
+  if (isBytecode(program)) checkBytecode(program, name);
+  return bufferOf(program, name);
 }
 
 int run(int argc, char** argv) {
