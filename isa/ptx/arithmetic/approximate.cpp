@@ -4,55 +4,75 @@
 #include "isa/ptx/arithmetic/half_math.h"
 #include "isa/ptx/arithmetic/table.h"
 
-// Series in doubles, which round the same on every host. The C library's functions need not.
+// The special function unit's tables are not published, so these are series that are at least as close to the
+// true value. They use only IEEE operations, which round alike on every host; the C library's need not.
 
 namespace tilegauge::ptx {
 namespace {
 
 constexpr Traits kApproximate{Operation::Approximate};
-constexpr double kInf = std::numeric_limits<double>::infinity();
+constexpr float kInf = std::numeric_limits<float>::infinity();
 
-/// e^x - 1 for |x| < 0.35.
-double expm1Series(double x) {
-  double sum = 1;
-  for (int term = 10; term > 1; --term) sum = 1 + sum * x * (1.0 / term);
-  return sum * x;
+/// Horner's rule, lowest power first.
+template <class... Higher>
+float polynomial(float x, float constant, Higher... higher) {
+  if constexpr (sizeof...(higher) == 0) {
+    return constant;
+  } else {
+    return std::fma(polynomial(x, higher...), x, constant);
+  }
 }
 
-double exp2Series(double x) {
-  const double clamped = x > -200 ? std::min(x, 200.0) : -200.0;
-  const double whole = std::nearbyint(clamped);
-  const auto scale = fromRaw<double>(static_cast<uint64_t>(static_cast<int32_t>(whole) + 1023) << 52);
-  return isNan(x) ? x : (1 + expm1Series((clamped - whole) * std::numbers::ln2)) * scale;
+/// (e^x - 1) / x for |x| < 0.35.
+float expSlope(float x) {
+  return polynomial(x, 1, 1 / 2.F, 1 / 6.F, 1 / 24.F, 1 / 120.F, 1 / 720.F, 1 / 5040.F);
 }
 
-float ex2(float a) { return static_cast<float>(exp2Series(a)); }
+float powerOfTwo(int32_t exponent) { return fromRaw<float>((exponent + 127) << 23); }
 
-float lg2(float a) {
-  const int64_t exponent = static_cast<int64_t>(raw(a * std::numbers::sqrt2) >> 52) - 1023;
-  const auto fraction = fromRaw<double>(raw<double>(a) - (exponent << 52));
-  const double z = (fraction - 1) / (fraction + 1);
-  double sum = 0;
-  for (int term = 13; term > 0; term -= 2) sum = sum * z * z + 1.0 / term;
-  const double result = static_cast<int32_t>(exponent) + 2 * std::numbers::log2e * z * sum;
-  return static_cast<float>(a == 0 ? -kInf : a == kInf ? kInf : a > 0 ? result : -kInf * 0);
+[[gnu::always_inline]] inline float ex2(float a) {
+  const float clamped = a > -200 ? std::min(a, 200.F) : -200.F;
+  const float whole = std::nearbyint(clamped);
+  const float x = (clamped - whole) * std::numbers::ln2_v<float>;
+  const auto exponent = static_cast<int32_t>(whole);
+  // Two factors, because one cannot reach the subnormals or infinity.
+  const float result =
+      std::fma(expSlope(x), x, 1.F) * powerOfTwo(exponent >> 1) * powerOfTwo((exponent + 1) >> 1);
+  return choose(isNan(a), a, result);
 }
 
-double sinOfTurns(double turns) {
-  const double half = std::nearbyint(2 * turns);
-  const double x = (turns - half / 2) * 2 * std::numbers::pi;
-  double sum = 1;
-  for (int term = 15; term > 1; term -= 2) sum = 1 - sum * x * x * (1.0 / (term * (term - 1)));
-  return half / 2 == std::floor(half / 2) ? sum * x : -sum * x;
+[[gnu::always_inline]] inline float lg2(float a) {
+  const bool isSubnormal = a < 0x1p-126F;
+  const uint32_t bits = raw(isSubnormal ? a * 0x1p24F : a);
+  const int32_t exponent = static_cast<int32_t>(bits - raw(std::numbers::sqrt2_v<float> / 2)) >> 23;
+  const auto fraction = fromRaw<float>(bits - (exponent << 23));
+  const float z = (fraction - 1) / (fraction + 1);
+  const float atanh = std::fma(z * z * z, polynomial(z * z, 1 / 3.F, 1 / 5.F, 1 / 7.F, 1 / 9.F), z);
+  const float result = std::fma(atanh, 2 * std::numbers::log2e_v<float>,
+                                static_cast<float>(isSubnormal ? exponent - 24 : exponent));
+  return a == 0 ? -kInf : a == kInf ? kInf : a > 0 ? result : fromRaw<float>(kNan<float>);
 }
 
-float sin(float a) { return static_cast<float>(sinOfTurns(a * std::numbers::inv_pi / 2)); }
-float cos(float a) { return static_cast<float>(sinOfTurns(a * std::numbers::inv_pi / 2 + 0.25)); }
+/// sin(2 pi turns).
+[[gnu::always_inline]] inline float sinOfTurns(double turns) {
+  const double withinTurn = turns - std::nearbyint(turns);
+  const double folded =
+      std::abs(withinTurn) > 0.25 ? std::copysign(0.5, withinTurn) - withinTurn : withinTurn;
+  const auto x = static_cast<float>(2 * std::numbers::pi * folded);
+  const float rest =
+      polynomial(x * x, -1 / 6.F, 1 / 120.F, -1 / 5040.F, 1 / 362880.F, -1 / 39916800.F, 1 / 6227020800.F);
+  return std::fma(x * x * x, rest, x);
+}
 
-float tanh(float a) {
-  const double twice = 2.0 * std::abs(a);
-  const double grown = twice < 0.34 ? expm1Series(twice) : exp2Series(twice * std::numbers::log2e) - 1;
-  return std::copysign(static_cast<float>(grown / (grown + 2)), a);
+[[gnu::always_inline]] inline float sin(float a) {
+  return a == 0 ? a : sinOfTurns(a * std::numbers::inv_pi / 2);
+}
+[[gnu::always_inline]] inline float cos(float a) { return sinOfTurns(a * std::numbers::inv_pi / 2 + 0.25); }
+
+[[gnu::always_inline]] inline float tanh(float a) {
+  const float twice = std::min(2 * std::abs(a), 40.F);
+  const float grown = twice < 0.34F ? twice * expSlope(twice) : ex2(twice * std::numbers::log2e_v<float>) - 1;
+  return std::copysign(grown / (grown + 2), a);
 }
 
 float rcp(float a) { return 1 / a; }
@@ -69,7 +89,7 @@ float flushed(Floats... sources, Modifiers modifiers) {
 }
 
 template <class H, auto kFunction>
-H ofHalf(H a, Modifiers modifiers) {
+[[gnu::always_inline]] inline H ofHalf(H a, Modifiers modifiers) {
   return flush(toHalf<H>(kFunction(flush(a, modifiers).value())), modifiers);
 }
 

@@ -59,16 +59,22 @@ T extract(T a, uint32_t position, uint32_t length) {
   return extends ? shifted | ~field : shifted & field;
 }
 
+/// The manual reads only the low byte of a position or a length. For 64 bits, ptxas shifts by all of it.
+template <class T>
+uint32_t fieldOperand(uint32_t value) {
+  return sizeof(T) == 8 ? value : value & 0xFF;
+}
+
 template <class T>
 T bfe(T a, uint32_t position, uint32_t length) {
-  return extract(a, position & 0xFF, length & 0xFF);
+  return extract(a, fieldOperand<T>(position), fieldOperand<T>(length));
 }
 
 template <class T>
 T bfi(T a, T b, uint32_t position, uint32_t length) {
-  position &= 0xFF;
+  position = fieldOperand<T>(position);
   if (position >= kBits<T>) return b;
-  const T field = lowBits<T>(length & 0xFF) << position;
+  const T field = lowBits<T>(fieldOperand<T>(length)) << position;
   return (b & ~field) | ((a << position) & field);
 }
 

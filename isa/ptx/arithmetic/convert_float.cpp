@@ -32,12 +32,6 @@ To nearest(From a) {
   }
 }
 
-/// `.ftz` concerns only f32.
-template <class T>
-T flushSingle(T x, Modifiers modifiers) {
-  return std::is_same_v<T, float> ? flush(x, modifiers) : x;
-}
-
 template <const FloatFormat& kTo>
 [[gnu::always_inline]] inline uint32_t narrow(float a, Modifiers modifiers) {
   const auto overflow =
@@ -55,7 +49,7 @@ template <class To, class From>
     return valueOf(a);
   } else if constexpr (std::is_same_v<To, float>) {
     const Rounding rounding = modifiers.rounding();
-    const float nearest = static_cast<float>(a);
+    const auto nearest = static_cast<float>(a);
     const bool mustBeAway = rounding == (isNegative(a) ? Rounding::Down : Rounding::Up);
     const int step = mustBeAway ? std::abs(nearest) < std::abs(a) : -(std::abs(nearest) > std::abs(a));
     return fromRaw<float>(raw(nearest) + (rounding == Rounding::NearestEven ? 0 : step));
@@ -66,10 +60,27 @@ template <class To, class From>
   }
 }
 
+/// `.ftz` concerns only f32, and ptxas drops it from a conversion to f16.
 template <class To, class From>
 [[gnu::always_inline]] inline To convert(From a, Modifiers modifiers) {
-  const To result = choose(isNan(a), convertNan<To>(a), round<To>(flushSingle(a, modifiers), modifiers));
-  return clampResult(flushSingle(result, modifiers), modifiers);
+  if constexpr (std::is_same_v<From, float> && !std::is_same_v<To, F16>) {
+    a = choose(modifiers.has(Modifiers::Ftz), canonical(flush(a)), a);
+  }
+  To result = choose(isNan(a), convertNan<To>(a), round<To>(a, modifiers));
+  if constexpr (std::is_same_v<To, float>) result = flush(result, modifiers);
+  return clampResult(result, modifiers);
+}
+
+/// As in `modifiedProduct`, a result is flushed if it is subnormal when rounded to full precision.
+float narrowF64(double a, Modifiers modifiers) {
+  const float result = convert<float>(a, modifiers);
+  const bool isTiny = modifiers.has(Modifiers::Ftz) && std::abs(round<float>(2 * a, modifiers)) < 0x1p-125F;
+  return isTiny ? std::copysign(0.0F, result) : result;
+}
+
+template <class T>
+T same(T a) {
+  return a;
 }
 
 template <class T>
@@ -153,6 +164,8 @@ void declareFloatConvert(const Declarer& declare) {
   declareFromF32<BF16>(declare, Type::BF16, Type::BF16x2);
   declare("cvt.f32.f16 f32,f16", kLanewise<nearest<float, F16>>, kConvert);
   declare("cvt{.rnd}.f32.bf16 f32,bf16", kLanewise<widenBF16>, kConvert);
+  declare("cvt.f32.f32 f32,f32", kLanewise<same<float>>, {Operation::Move});
+  declare("cvt.f64.f64 f64,f64", kLanewise<same<double>>, {Operation::Move});
   declare("cvt.f64.f32 f64,f32", kLanewise<nearest<double, float>>, kConvert);
   declare("cvt.rn.f32.f64 f32,f64", kLanewise<nearest<float, double>>, kConvert);
 
@@ -161,11 +174,11 @@ void declareFloatConvert(const Declarer& declare) {
   declare("cvt.irnd{.sat}.f16.f16 f16,f16", kLanewise<integral<F16>>, kConvert);
   declare("cvt.irnd.bf16.bf16 bf16,bf16", kLanewise<integral<BF16>>, kConvert);
 
-  declare("cvt{.sat}.f64.f64 f64,f64", kLanewise<convert<double, double>>, kConvert);
+  declare("cvt.sat.f64.f64 f64,f64", kLanewise<convert<double, double>>, kConvert);
   declare("cvt{.ftz}{.sat}.f64.f32 f64,f32", kLanewise<convert<double, float>>, kConvert);
   declare("cvt{.sat}.f64.f16 f64,f16", kLanewise<convert<double, F16>>, kConvert);
   declare("cvt{.rnd}.f64.bf16 f64,bf16", kLanewise<convert<double, BF16>>, kConvert);
-  declare("cvt.rnd{.ftz}{.sat}.f32.f64 f32,f64", kLanewise<convert<float, double>>, kConvert);
+  declare("cvt.rnd{.ftz}{.sat}.f32.f64 f32,f64", kLanewise<narrowF64>, kConvert);
   declare("cvt{.ftz}{.sat}.f32.f32 f32,f32", kLanewise<convert<float, float>>, kConvert);
   declare("cvt{.ftz}{.sat}.f32.f16 f32,f16", kLanewise<convert<float, F16>>, kConvert);
   declare("cvt{.rnd}.ftz.f32.bf16 f32,bf16", kLanewise<convert<float, BF16>>, kConvert);

@@ -21,7 +21,7 @@ To toInteger(From a, Modifiers modifiers) {
   const auto x = roundToIntegral(valueOf(flush(a, modifiers)), modifiers.rounding());
   using Real = std::remove_const_t<decltype(x)>;
   constexpr auto kLowest = static_cast<Real>(Limits::min());
-  constexpr Real kEnd = static_cast<Real>(Limits::max() / 2 + 1) * 2;
+  constexpr Real kEnd = static_cast<Real>(uint64_t{1} << (Limits::digits - 1)) * 2;
   constexpr To kOfNan =
       sizeof(From) == 8 || sizeof(To) == 8 ? fromRaw<To>(uint64_t{1} << (kBits<To> - 1)) : 0;
   const auto inRange = static_cast<To>(x >= kLowest && x < kEnd ? x : kLowest);

@@ -1,15 +1,9 @@
 #include "isa/ptx/arithmetic/half_math.h"
+#include "isa/ptx/arithmetic/modified.h"
 #include "isa/ptx/arithmetic/table.h"
 
 namespace tilegauge::ptx {
 namespace {
-
-template <auto kFunction, class H, class... Rest>
-H modified(H first, Rest... rest, Modifiers modifiers) {
-  H result;
-  [[clang::always_inline]] result = kFunction(flush(first, modifiers), flush(rest, modifiers)...);
-  return clampResult(flush(result, modifiers), modifiers);
-}
 
 /// Declares a form for a 16-bit type and for its packed pair.
 struct Both {
@@ -34,8 +28,8 @@ void declareHalf(const Declarer& declare) {
   f16.declare<fmaF16>("fma.rn.T T,T,T,T", Multiply);
   f16.declare<modified<addHalf<F16>, F16, F16>>("add{.rn}{.ftz}{.sat}.T T,T,T", Add);
   f16.declare<modified<subHalf<F16>, F16, F16>>("sub{.rn}{.ftz}{.sat}.T T,T,T", Add);
-  f16.declare<modified<mulHalf<F16>, F16, F16>>("mul{.rn}{.ftz}{.sat}.T T,T,T", Multiply);
-  f16.declare<modified<fmaF16, F16, F16, F16>>("fma.rn{.ftz}{.sat|relu}.T T,T,T,T", Multiply);
+  f16.declare<modifiedProduct<mulHalf<F16>, F16>>("mul{.rn}{.ftz}{.sat}.T T,T,T", Multiply);
+  f16.declare<modifiedProduct<fmaF16, F16, F16>>("fma.rn{.ftz}{.sat|relu}.T T,T,T,T", Multiply);
 
   const Both bf16{declare.with('T', {Type::BF16}), declare.with('T', {Type::BF16x2})};
   bf16.declare<addHalf<BF16>>("add{.rn}.T T,T,T", Add);

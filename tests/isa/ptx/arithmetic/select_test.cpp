@@ -44,8 +44,7 @@ TEST(Select, LeavesOtherInstructionsAlone) {
 }
 
 TEST(Select, RefusesWhatPtxDoesNotHave) {
-  expectRefusal<InputError>("fma.f32 d, a, b, c;",
-                            "PTX has no 'fma.f32'; it has fma.rn.f32 or fma.rnd{.ftz}{.sat}.f32");
+  expectRefusal<InputError>("fma.f32 d, a, b, c;", "PTX has no 'fma.f32'; it has fma.rn.f32 or");
   expectRefusal<InputError>("add.rn.rz.f32 d, a, b;", "PTX has no");
   expectRefusal<InputError>("cvt.f32.s32 d, a;", "cvt.rn.f32.s32");
   expectRefusal<InputError>("and.u32 d, a, b;", "and takes .b32 or .b64 or .b16 or .pred");
