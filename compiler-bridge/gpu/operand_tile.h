@@ -10,8 +10,8 @@ namespace tilegauge::compiler {
 /// One operand of a contraction on its way through shared memory, where it lies as [stage][k][m or n] in the
 /// type that the payload multiplies.
 ///
-/// Coordinates past an edge repeat the last row or step. Nothing is masked: results past an edge are not
-/// stored, and steps past the end of k are not run.
+/// Where the tile is larger than the operand it repeats the last row or step. Nothing is masked: results past
+/// an edge are not stored, and steps past the end of k are not run.
 class OperandTile {
  public:
   /// `point` holds the block's batch, and `origin` is where its tile starts along this side.

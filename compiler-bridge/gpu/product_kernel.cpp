@@ -12,6 +12,12 @@ namespace {
 
 constexpr int64_t kUnrolledSteps = 1024;
 
+/// Where a tile starts. The last one moves back to end at the edge, so that it needs no bounds of its own.
+Index startOfTile(const Index& number, int64_t size, int64_t extent) {
+  const int64_t unit = std::gcd(size, extent);
+  return minimum(number * (size / unit), std::max<int64_t>(extent - size, 0) / unit) * unit;
+}
+
 ProductShape describe(const Contraction& contraction, const gpu::Spec& spec) {
   linalg::LinalgOp op = contraction.op;
   const Type accumulator = elementOf(op->getResult(0));
@@ -51,7 +57,8 @@ class ProductKernel {
     contraction.batch.place(block[1], point_);
     placeThread();
     for (const size_t side : {0, 1}) {
-      origin_[side] = block[2 + side] * tiles.block[side];
+      owned_[side] = block[2 + side] * tiles.block[side];
+      origin_[side] = startOfTile(block[2 + side], tiles.block[side], extent(side));
       operands_.emplace_back(kernel_, contraction, side, tiles,
                              contiguityOf(op_, contraction.sides[side].operand, program.stored()), point_,
                              origin_[side]);
@@ -99,6 +106,16 @@ class ProductKernel {
     return origin_[side] + operands_[side].offsetOf(thread_[side], i);
   }
 
+  /// Whether the block stores that result: it is inside the output, and not in an earlier block's tile.
+  Guard owns(const Index& m, const Index& n) const {
+    Guard guard;
+    for (const auto& [side, along] : llvm::enumerate(std::array{m, n})) {
+      guard = guard.within(along, 0, extent(side));
+      if (extent(side) % tiles_.block[side] != 0) guard = guard.atLeast(along, owned_[side]);
+    }
+    return guard;
+  }
+
   Indices pointAt(const Index& m, const Index& n) const {
     Indices point = point_;
     contraction_.sides[0].loops.place(m, point);
@@ -118,7 +135,7 @@ class ProductKernel {
       for (int64_t j = 0; j < tiles_.thread[1]; ++j) {
         const Index m = coordinate(0, i);
         const Index n = coordinate(1, j);
-        const Guard guard = inPlace ? Guard().within(m, 0, extent(0)).within(n, 0, extent(1)) : Guard();
+        const Guard guard = inPlace ? owns(m, n) : Guard();
         const Indices point = pointAt(minimum(m, extent(0) - 1),
                                       minimum(n / width(), extent(1) / width() - 1) * width() + n % width());
         accumulators.push_back(kernel_.elements().initial(op_, point, guard).front());
@@ -127,12 +144,12 @@ class ProductKernel {
     return accumulators;
   }
 
-  Values multiply(const Index& stage, int64_t steps, ValueRange accumulators) {
+  Values multiply(const Index& stage, int64_t first, int64_t steps, ValueRange accumulators) {
     const int64_t unroll = std::min(steps, kUnrolledSteps / std::ssize(accumulators));
     const Value yielded = op_.getBlock()->getTerminator()->getOperand(0);
     return b_.loop(steps, unroll, accumulators, [&](const Index& step, ValueRange carried) {
-      const Values left = operands_[0].get(stage, step, thread_[0]);
-      const Values right = operands_[1].get(stage, step, thread_[1]);
+      const Values left = operands_[0].get(stage, step + first, thread_[0]);
+      const Values right = operands_[1].get(stage, step + first, thread_[1]);
       Values next;
       for (const Value a : left) {
         for (const Value b : right) {
@@ -151,7 +168,7 @@ class ProductKernel {
     const int64_t length = contraction_.k.size() / tiles_.splits;
     const int64_t last = (length - 1) / tiles_.depth;
     const auto fetch = [&](const Index& round) {
-      const Index k = split_ * length + round * tiles_.depth;
+      const Index k = split_ * length + startOfTile(round, tiles_.depth, length);
       return std::array{operands_[0].fetch(k), operands_[1].fetch(k)};
     };
     const auto put = [&](const Index& round, const std::array<Values, 2>& fetched) {
@@ -161,7 +178,7 @@ class ProductKernel {
     put(0, fetch(0));
     const Values sums = b_.loop(last, 1, start, [&](const Index& round, ValueRange carried) {
       Operation* top = b_.zero(b_.getIndexType()).getDefiningOp();
-      const Values next = multiply(round % tiles_.stages, tiles_.depth, carried);
+      const Values next = multiply(round % tiles_.stages, 0, tiles_.depth, carried);
       // Only the loads go first: whatever is computed from them would wait for them.
       const auto fetched = fetch(round + 1);
       kernel_.memory().hoistLoads(top);
@@ -169,7 +186,8 @@ class ProductKernel {
       put(round + 1, fetched);
       return next;
     });
-    return multiply(last % tiles_.stages, length - last * tiles_.depth, sums);
+    const int64_t left = length - last * tiles_.depth;
+    return multiply(last % tiles_.stages, last == 0 ? 0 : tiles_.depth - left, left, sums);
   }
 
   /// Visits the thread's results that lie inside the output, with their positions in it.
@@ -179,7 +197,7 @@ class ProductKernel {
     for (int64_t first = 0; first < std::ssize(sums); first += width()) {
       const Index m = coordinate(0, first / tiles_.thread[1]);
       const Index run = coordinate(1, first % tiles_.thread[1]) / width();
-      b_.when(Guard().within(m, 0, extent(0)).within(run, 0, extent(1) / width()), [&] {
+      b_.when(owns(m, run * width()), [&] {
         const Index row = b_.narrow(m, extent(0));
         const Index column = b_.narrow(run, extent(1) / width()) * width();
         Indices positions;
@@ -203,7 +221,9 @@ class ProductKernel {
   Builder& b_;
   Indices point_;
   Index split_;
+  /// Where the block's tile starts, and the part of it that the block stores.
   std::array<Index, 2> origin_;
+  std::array<Index, 2> owned_;
   std::array<Index, 2> thread_;
   SmallVector<OperandTile, 2> operands_;
 };

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "compiler-bridge/tensor/index.h"
+#include "compiler-bridge/tensor/ir.h"
 
 namespace tilegauge::compiler {
 

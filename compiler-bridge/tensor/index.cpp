@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "compiler-bridge/tensor/ir.h"
+
 namespace tilegauge::compiler {
 namespace {
 
@@ -221,6 +223,12 @@ Guard Guard::within(const Index& index, int64_t low, int64_t high) const {
   if (low >= high) narrower.require(-1);
   narrower.require(index - low);
   narrower.require(Index(high - 1) - index);
+  return narrower;
+}
+
+Guard Guard::atLeast(const Index& index, const Index& low) const {
+  Guard narrower = *this;
+  narrower.require(index - low);
   return narrower;
 }
 

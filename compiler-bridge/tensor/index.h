@@ -1,11 +1,12 @@
 #pragma once
 
+#include <mlir/IR/AffineMap.h>
+#include <mlir/IR/Value.h>
+
 #include <deque>
 #include <map>
 #include <tuple>
 #include <vector>
-
-#include "compiler-bridge/tensor/ir.h"
 
 namespace tilegauge::compiler {
 
@@ -65,7 +66,7 @@ struct Atom {
   enum class Kind { Variable, Quotient, Remainder, Minimum };
 
   Kind kind = Kind::Variable;
-  Value variable;
+  mlir::Value variable;
   /// Of the other kinds. A dividend is never negative.
   Index operand;
   int64_t constant = 0;
@@ -79,7 +80,7 @@ struct Atom {
 class AtomPool {
  public:
   /// An integer that is promised to lie in [0, extent).
-  Index variable(Value value, int64_t extent);
+  Index variable(mlir::Value value, int64_t extent);
   Index intern(Atom atom);
 
  private:
@@ -90,16 +91,17 @@ class AtomPool {
 Index minimum(const Index& index, int64_t limit);
 
 /// Between coordinates and the position in C order.
-Index linearize(ArrayRef<Index> coordinates, ArrayRef<int64_t> shape);
-Indices delinearize(Index position, ArrayRef<int64_t> shape);
+Index linearize(llvm::ArrayRef<Index> coordinates, llvm::ArrayRef<int64_t> shape);
+Indices delinearize(Index position, llvm::ArrayRef<int64_t> shape);
 
-Indices applyMap(mlir::AffineMap map, ArrayRef<Index> point);
+Indices applyMap(mlir::AffineMap map, llvm::ArrayRef<Index> point);
 
 /// A conjunction of bounds.
 class Guard {
  public:
   /// This guard, and `low <= index < high`.
   Guard within(const Index& index, int64_t low, int64_t high) const;
+  Guard atLeast(const Index& index, const Index& low) const;
   Guard operator&(const Guard& other) const;
 
   bool always() const { return nonNegative_.empty(); }

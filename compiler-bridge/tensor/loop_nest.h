@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler-bridge/tensor/index.h"
+#include "compiler-bridge/tensor/ir.h"
 
 namespace tilegauge::compiler {
 
