@@ -35,6 +35,10 @@ Kernel::Kernel(GpuProgram& program, mlir::Location location, int64_t blocks, int
   thread_ = number(mlir::gpu::ThreadIdOp::create(builder_, mlir::gpu::Dimension::x), threads);
 }
 
+void Kernel::expectResidentBlocks(int64_t count) {
+  function_->setAttr("nvvm.minctasm", builder_.getI32IntegerAttr(static_cast<int32_t>(count)));
+}
+
 Value Kernel::shared(Type element, int64_t size) {
   const auto space = builder_.getAttr<mlir::gpu::AddressSpaceAttr>(mlir::gpu::AddressSpace::Workgroup);
   const Value array = function_.addWorkgroupAttribution(

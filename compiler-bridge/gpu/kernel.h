@@ -30,6 +30,9 @@ class Kernel {
   /// The thread's number in the grid.
   Index globalThread() const { return block_ * threads_ + thread_; }
 
+  /// Asks the assembler to leave registers for that many blocks on an SM.
+  void expectResidentBlocks(int64_t count);
+
   /// An array in shared memory, aligned for vectors.
   Value shared(Type element, int64_t size);
   void barrier();

@@ -53,6 +53,7 @@ class ProductKernel {
         b_(kernel_.builder()),
         point_(nest_.origin()) {
     const Indices block = delinearize(kernel_.block(), grid_);
+    kernel_.expectResidentBlocks(tiles.resident);
     split_ = block[0];
     contraction.batch.place(block[1], point_);
     placeThread();

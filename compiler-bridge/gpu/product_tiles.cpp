@@ -41,59 +41,93 @@ int64_t registersOf(const ProductShape& shape, const ProductTiles& tiles) {
 }
 
 bool fits(const ProductShape& shape, const ProductTiles& tiles, const gpu::Spec& spec) {
+  if (tiles.block[0] % tiles.thread[0] != 0 || tiles.block[1] % tiles.thread[1] != 0) return false;
   const int64_t registers = registersOf(shape, tiles);
-  return tiles.block[0] % tiles.thread[0] == 0 && tiles.block[1] % tiles.thread[1] == 0 &&
-         tiles.threads() <= spec.maxThreadsPerBlock && registers <= spec.maxRegistersPerThread &&
+  return tiles.threads() <= spec.maxThreadsPerBlock && registers <= spec.maxRegistersPerThread &&
          registers * tiles.threads() <= spec.registersPerSm &&
          std::cmp_less_equal(sharedBytes(shape, tiles), spec.maxStaticSharedBytes) &&
          shape.k % tiles.splits == 0;
 }
 
-/// Cycles on the busiest SM. A round of k takes as long as its slowest pipeline, or as one block's latency.
-double cyclesOf(const ProductShape& shape, const ProductTiles& tiles, const gpu::Spec& spec) {
-  const auto real = [](int64_t number) { return static_cast<double>(number); };
-  const int64_t blocks = shape.batch * tiles.splits * divideCeilSigned(shape.sides[0], tiles.block[0]) *
-                         divideCeilSigned(shape.sides[1], tiles.block[1]);
-  const int64_t perSm = divideCeilSigned(blocks, spec.smCount);
-  const int64_t warps = divideCeilSigned(tiles.threads(), kLanesPerWarp);
-  const int64_t resident = std::clamp<int64_t>(
-      std::min({spec.registersPerSm / (registersOf(shape, tiles) * warps * kLanesPerWarp),
-                spec.maxWarpsPerSm / warps,
-                static_cast<int64_t>(spec.maxSharedBytesPerBlock) / sharedBytes(shape, tiles)}),
-      1, perSm);
+double real(int64_t number) { return static_cast<double>(number); }
 
-  const double steps = real(tiles.thread[0] * tiles.thread[1] * tiles.depth);
-  const double staged = real(stagedWords(shape, tiles));
-  const double sharedLoads =
-      real(tiles.depth * (divideCeilSigned(tiles.thread[0] * shape.wordBytes[0], kVectorBytes) +
-                          divideCeilSigned(tiles.thread[1] * shape.wordBytes[1], kVectorBytes)));
-  const double overhead = sharedLoads + 3 * staged + 20;
-  const double issue = std::max(steps * shape.stepInterval + overhead / 2, steps + overhead);
-  const double sharedPasses =
-      std::max(2 * sharedLoads, real(tiles.depth * operandWords(shape, tiles)) / 2) + 2 * staged;
-  const double fill = staged * 4 * real(tiles.threads()) /
-                      (spec.l2BytesPerCycle / real(std::min<int64_t>(blocks, spec.smCount)));
-  const double busy = std::max({issue * real(divideCeilSigned(perSm * warps, gpu::kSchedulersPerSm)),
-                                sharedPasses * real(perSm * warps), fill * real(perSm)});
+/// A rough model of the kernel on the busiest SM, in cycles.
+class Estimate {
+ public:
+  Estimate(const ProductShape& shape, const ProductTiles& tiles, const gpu::Spec& spec)
+      : shape_(shape),
+        tiles_(tiles),
+        spec_(spec),
+        blocks_(shape.batch * tiles.splits * divideCeilSigned(shape.sides[0], tiles.block[0]) *
+                divideCeilSigned(shape.sides[1], tiles.block[1])),
+        perSm_(divideCeilSigned(blocks_, spec.smCount)),
+        warps_(divideCeilSigned(tiles.threads(), kLanesPerWarp)),
+        memoryLatency_(spec.l2Latency + spec.dramLatencyNs * spec.clockMhz / 1e3) {}
 
-  const double memoryLatency = spec.l2Latency + spec.dramLatencyNs * spec.clockMhz / 1e3;
-  const double handOver = 2.0 * spec.sharedLatency + spec.barrierLatency + 4 * staged;
-  const double waves = real(divideCeilSigned(perSm, resident));
-  const double alone = (std::max(memoryLatency, issue) + handOver) * waves;
-  // With few warps a scheduler finds none to issue while one waits for shared memory or at the barrier.
-  const double exposed = handOver * waves / real(resident);
-  const double rounds = real(divideCeilSigned(shape.k / tiles.splits, tiles.depth));
-  const double epilogue =
-      8 * real(tiles.thread[0] * tiles.thread[1] * divideCeilSigned(perSm * warps, gpu::kSchedulersPerSm));
-  double cycles = std::max(busy + exposed, alone) * (rounds - 1) + busy + memoryLatency * waves + epilogue;
-  if (tiles.splits > 1) {
-    const double partials =
-        real(shape.batch * shape.sides[0] * shape.sides[1] * tiles.splits * shape.accumulatorBytes);
-    cycles += spec.launchNs * spec.clockMhz / 1e3 + memoryLatency * (1 + real(tiles.splits) / 8) +
-              4 * partials / spec.l2BytesPerCycle;
+  int64_t resident() const {
+    const int64_t byRegisters = spec_.registersPerSm / (registersOf(shape_, tiles_) * warps_ * kLanesPerWarp);
+    const int64_t byShared = static_cast<int64_t>(spec_.maxSharedBytesPerBlock) /
+                             (sharedBytes(shape_, tiles_) + spec_.reservedSharedBytes);
+    return std::max<int64_t>(1, std::min({byRegisters, byShared, spec_.maxWarpsPerSm / warps_,
+                                          int64_t{spec_.maxBlocksPerSm}, perSm_}));
   }
-  return cycles;
-}
+
+  double cycles() const {
+    const double waves = real(divideCeilSigned(perSm_, resident()));
+    const double handOver = 2.0 * spec_.sharedLatency + spec_.barrierLatency + 4 * staged();
+    // A round takes as long as its busiest pipeline, or as a block that waits for its operands.
+    const double round = std::max(busy() + handOver * waves / real(resident()),
+                                  (std::max(memoryLatency_, issue()) + handOver) * waves);
+    const double rounds = real(divideCeilSigned(shape_.k / tiles_.splits, tiles_.depth));
+    const double epilogue = 8 * real(tiles_.thread[0] * tiles_.thread[1]) * warpsPerScheduler();
+    return round * (rounds - 1) + busy() + memoryLatency_ * waves + epilogue + sumOfParts();
+  }
+
+ private:
+  double staged() const { return real(stagedWords(shape_, tiles_)); }
+  double warpsPerScheduler() const { return real(divideCeilSigned(perSm_ * warps_, gpu::kSchedulersPerSm)); }
+
+  double sharedLoads() const {
+    return real(tiles_.depth * (divideCeilSigned(tiles_.thread[0] * shape_.wordBytes[0], kVectorBytes) +
+                                divideCeilSigned(tiles_.thread[1] * shape_.wordBytes[1], kVectorBytes)));
+  }
+
+  /// One warp's round at its scheduler.
+  double issue() const {
+    const double steps = real(tiles_.thread[0] * tiles_.thread[1] * tiles_.depth);
+    const double others = sharedLoads() + 3 * staged() + 20;
+    return std::max(steps * shape_.stepInterval + others / 2, steps + others);
+  }
+
+  /// One round of all the SM's blocks. Pipelines that are both nearly full get in each other's way.
+  double busy() const {
+    const double passes =
+        std::max(sharedLoads(), 0.6 * real(tiles_.depth * operandWords(shape_, tiles_))) + 2 * staged();
+    const double bytesPerCycle = std::min(
+        spec_.l1FillBytesPerCycle, spec_.l2BytesPerCycle / real(std::min<int64_t>(blocks_, spec_.smCount)));
+    const double fill = 4 * staged() * real(tiles_.threads() * perSm_) / bytesPerCycle;
+    double sum = 0;
+    for (const double each : {issue() * warpsPerScheduler(), passes * real(perSm_ * warps_), fill})
+      sum += each * each * each * each;
+    return std::sqrt(std::sqrt(sum));
+  }
+
+  double sumOfParts() const {
+    if (tiles_.splits == 1) return 0;
+    const double bytes = real(shape_.batch * shape_.sides[0] * shape_.sides[1]) *
+                         real(tiles_.splits * shape_.accumulatorBytes);
+    return spec_.launchNs * spec_.clockMhz / 1e3 + memoryLatency_ * (1 + real(tiles_.splits) / 8) +
+           4 * bytes / spec_.l2BytesPerCycle;
+  }
+
+  const ProductShape& shape_;
+  const ProductTiles& tiles_;
+  const gpu::Spec& spec_;
+  int64_t blocks_;
+  int64_t perSm_;
+  int64_t warps_;
+  double memoryLatency_;
+};
 
 /// Whether the compiler would pick these sizes itself.
 bool isUsual(const ProductShape& shape, const ProductTiles& tiles) {
@@ -171,9 +205,12 @@ ProductTiles chooseTiles(const ProductShape& shape, const gpu::Spec& spec, const
       const ProductTiles tiles = tilesOf(sizes);
       if (!fits(shape, tiles, spec) || (onlyUsual && (!isUsual(shape, tiles) || !choices.tileSizes.empty())))
         return {};
-      return cyclesOf(shape, tiles, spec);
+      return Estimate(shape, tiles, spec).cycles();
     });
-    if (best) return tilesOf(*best);
+    if (!best) continue;
+    ProductTiles tiles = tilesOf(*best);
+    tiles.resident = Estimate(shape, tiles, spec).resident();
+    return tiles;
   }
   refuse(shape,
          tilesOf(llvm::map_to_vector(candidates, [](const TileSizes& sizes) { return sizes.front(); })), spec,

@@ -30,6 +30,8 @@ struct ProductTiles {
   int64_t stages = 2;
   /// Equal ranges of k that go to blocks of their own.
   int64_t splits = 1;
+  /// The blocks that should fit on an SM at once.
+  int64_t resident = 1;
 
   int64_t threadsAlong(size_t side) const { return block[side] / thread[side]; }
   int64_t threads() const { return threadsAlong(0) * threadsAlong(1); }

@@ -8,6 +8,25 @@ namespace {
 /// The inner trips of a reduction that become straight-line code.
 constexpr int64_t kUnrolledTrips = 16;
 
+constexpr int kDeepestIndex = 6;
+
+/// An index that a payload computes from its loops with sums and small constants, as a reversal does.
+std::optional<Index> affineIndex(Value value, const Indices& point, int depth) {
+  if (const auto constant = mlir::getConstantIntValue(value)) {
+    return llvm::isInt<32>(*constant) ? std::optional<Index>(*constant) : std::nullopt;
+  }
+  Operation* op = value.getDefiningOp();
+  if (auto index = llvm::dyn_cast_or_null<linalg::IndexOp>(op)) return point[index.getDim()];
+  if (depth == 0 || !llvm::isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
+    return std::nullopt;
+  const auto left = affineIndex(op->getOperand(0), point, depth - 1);
+  const auto right = affineIndex(op->getOperand(1), point, depth - 1);
+  if (!left || !right || !llvm::isInt<32>(left->min()) || !llvm::isInt<32>(left->max())) return std::nullopt;
+  if (!isa<arith::MulIOp>(op)) return isa<arith::AddIOp>(op) ? *left + *right : *left - *right;
+  if (!right->terms().empty() || !llvm::isInt<24>(right->constant())) return std::nullopt;
+  return *left * right->constant();
+}
+
 bool mayTrap(Operation* op) {
   return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
              arith::CeilDivUIOp, arith::FloorDivSIOp>(op) ||
@@ -156,7 +175,11 @@ void Elements::copy(Operation* op, const Indices& point, mlir::IRMapping& known,
   if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
     Indices coordinates;
     for (const auto [index, size] : llvm::zip_equal(extract.getIndices(), shapeOf(extract.getTensor()))) {
-      coordinates.push_back(b_.variable(lookUp(index, known), size));
+      const std::optional<Index> affine = affineIndex(index, point, kDeepestIndex);
+      const Value opaque = lookUp(index, known);
+      // The range of a variable must hold even where the guard does not.
+      coordinates.push_back(affine ? *affine
+                                   : b_.variable(b_.select(guard, opaque, b_.zero(opaque.getType())), size));
     }
     known.map(extract.getResult(), at(extract.getTensor(), coordinates, guard));
     return;

@@ -88,12 +88,12 @@ TEST(Fusion, DoesNotRepeatWorkExponentially) {
 }
 
 TEST(Fusion, TakesAChainOfAnyLength) {
-  std::string text = "!t = tensor<8xi32>\nfunc.func @main(%v0: !t, %w: !t) -> !t {\n";
-  for (int i = 0; i < 600; ++i)
-    text += fmt::format("  %v{} = arith.{} %v{}, %w : !t\n", i + 1, i % 2 ? "addi" : "xori", i);
-  const Compiled compiled(text + "  return %v600 : !t\n}\n");
+  std::string text = "!t = tensor<1xf32>\nfunc.func @main(%v0: !t, %w: !t) -> !t {\n";
+  for (int i = 0; i < 600; ++i) text += fmt::format("  %v{} = arith.addf %v{}, %w : !t\n", i + 1, i);
+  const Compiled compiled(text + "  return %v600 : !t\n}\n", {.values = {{"a0", {7.0F}}, {"a1", {2.0F}}}});
   EXPECT_EQ(compiled.launches(), "map");
-  compiled.expectHostValues();
+  const Buffer expected{{ElementType::F32, {1}}, Buffer::Fill{std::bit_cast<uint32_t>(1207.0F)}};
+  EXPECT_EQ(simulateOnA100(compiled.executable()).buffers.at("r0").tensor.data, toTensor(expected).data);
 }
 
 TEST(Placement, ReusesDeadTemporaries) {

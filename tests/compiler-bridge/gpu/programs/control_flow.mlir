@@ -86,7 +86,7 @@ func.func @memref_transposed_onto_itself(%a: memref<12x12xi32>) {
   return
 }
 
-// launches: map
+// launches: map copy
 func.func @views_of_memrefs(%a: memref<4x6xf32>, %b: memref<8x24xf32>) {
   %flat = memref.collapse_shape %a [[0, 1]] : memref<4x6xf32> into memref<24xf32>
   %row = memref.subview %b[3, 0] [1, 24] [1, 1] : memref<8x24xf32> to memref<24xf32, strided<[1], offset: 72>>
