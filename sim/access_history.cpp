@@ -13,6 +13,11 @@ bool isTeamsOwn(Stamp writer, const Viewpoint& view) {
   return writer.spread() != Reach::Agent && view.self.distanceTo(writer) <= Reach::Team;
 }
 
+/// An agent within the spread of several accesses may have made one, and is given the benefit of the doubt.
+bool followsOneOf(Stamp several, const Viewpoint& view) {
+  return several && (view.self.distanceTo(several) <= several.spread() || view.follows(alone(several)));
+}
+
 template <typename Cell>
 void split(std::vector<Cell>& cells, size_t count, uint32_t shift) {
   if (cells.empty()) return;
@@ -33,7 +38,7 @@ void AccessHistory::clear() {
   for (Page& page : pages_) {
     page.reads.clear();
     page.writes.clear();
-    page.rivals.clear();
+    page.crowds.clear();
   }
 }
 
@@ -42,19 +47,34 @@ void AccessHistory::refine(Page& page, uint32_t size) const {
   page.shift -= by;
   split(page.reads, cellCount(page), by);
   split(page.writes, cellCount(page), by);
-  split(page.rivals, cellCount(page), by);
+  split(page.crowds, cellCount(page), by);
 }
 
-bool AccessHistory::judgeRead(const Page& page, size_t cell, const Viewpoint& view, ReadResult& result) {
+void AccessHistory::keep(Page& page, size_t cell, const Crowd& crowd) const {
+  if (page.crowds.empty() && (crowd.rival.stamp || crowd.beneath.stamp || crowd.observers))
+    page.crowds.resize(cellCount(page));
+  if (!page.crowds.empty()) page.crowds[cell] = crowd;
+}
+
+bool AccessHistory::judgeRead(Page& page, size_t cell, const Viewpoint& view, ReadResult& result) const {
   const Write last = page.writes[cell];
-  const Write rival = page.rivals.empty() ? Write{} : page.rivals[cell];
+  Crowd crowd = page.crowds.empty() ? Crowd{} : page.crowds[cell];
   const Stamp writer = alone(last.stamp);
+  if (view.observes && view.isAtomicWith(writer)) {
+    crowd.observers = view.self.standingAlsoFor(crowd.observers, 0);
+    keep(page, cell, crowd);
+  }
+  if (crowd.beneath.stamp && !followsOneOf(crowd.beneath.stamp, view)) {
+    result.racing = crowd.beneath;
+    return true;
+  }
+  if (writer.isStrong() && followsOneOf(crowd.observers, view)) return false;
   if (last.stamp.spread() != Reach::Agent) {
-    // It is enough to follow one of the equal writes, and a reader within their spread may have made one.
-    const bool followsRival = rival.stamp && view.follows(alone(rival.stamp));
-    if (view.self.distanceTo(writer) <= last.stamp.spread() || followsRival) return false;
-  } else if (!isTeamsOwn(rival.stamp, view) && view.conflictsWith(alone(rival.stamp))) {
-    result.racing = rival;
+    // It is enough to follow one of the equal writes.
+    if (view.self.distanceTo(writer) <= last.stamp.spread() || followsOneOf(crowd.rival.stamp, view))
+      return false;
+  } else if (!isTeamsOwn(crowd.rival.stamp, view) && view.conflictsWith(alone(crowd.rival.stamp))) {
+    result.racing = crowd.rival;
     return true;
   }
   if (view.isAtomicWith(writer) || view.plainlyFollows(writer)) return false;
@@ -65,28 +85,35 @@ bool AccessHistory::judgeRead(const Page& page, size_t cell, const Viewpoint& vi
 bool AccessHistory::judgeWrite(Page& page, size_t cell, bool changes, const Viewpoint& view, uint32_t site,
                                WriteResult& result) const {
   Write& last = page.writes[cell];
-  const auto isOpen = [&](Stamp earlier) {
-    return earlier && !isTeamsOwn(earlier, view) && !view.follows(alone(earlier));
+  const Crowd earlier = page.crowds.empty() ? Crowd{} : page.crowds[cell];
+  const bool hasObserved = followsOneOf(earlier.observers, view);
+  const auto isOpen = [&](Stamp write) {
+    return write && !(hasObserved && write.isStrong()) && !isTeamsOwn(write, view) &&
+           !view.follows(alone(write));
   };
-  Write rival = !page.rivals.empty() && isOpen(page.rivals[cell].stamp) ? page.rivals[cell] : Write{};
+  const auto races = [&](Stamp write) {
+    return changes && isOpen(write) && !view.isAtomicWith(alone(write));
+  };
   const Stamp before = last.stamp;
   const Reach distance = view.self.distanceTo(before);
   const bool repeats =
       !changes && before && !view.follows(before) && (isOpen(before) || before.spread() != Reach::Agent);
-
   if (repeats && distance <= Reach::Team) {
     last.stamp = before.with(std::max(before.spread(), Reach::Team), before.strongWithin());
     return false;
   }
-  if (changes && rival.stamp && !view.isAtomicWith(alone(rival.stamp)))
-    result.racing = std::exchange(rival, {});
-  if (changes && isOpen(before) && !view.isAtomicWith(alone(before))) {
-    result.racing = last;
-  } else if (isOpen(before) && (!rival.stamp || distance >= view.self.distanceTo(rival.stamp))) {
-    rival = last;
+
+  for (const Write& write : {earlier.beneath, earlier.rival, last}) {
+    if (races(write.stamp)) result.racing = write;
   }
-  if (rival.stamp && page.rivals.empty()) page.rivals.resize(cellCount(page));
-  if (!page.rivals.empty()) page.rivals[cell] = rival;
+  Crowd crowd;
+  for (const Write& write : {earlier.rival, last}) {
+    const bool isFurthest =
+        !crowd.rival.stamp || view.self.distanceTo(write.stamp) >= view.self.distanceTo(crowd.rival.stamp);
+    if (isOpen(write.stamp) && !races(write.stamp) && isFurthest) crowd.rival = write;
+  }
+  if (view.self.isStrong()) crowd.beneath = before.isStrong() ? earlier.beneath : last;
+  keep(page, cell, crowd);
   last = {repeats ? view.self.with(std::max(before.spread(), distance), view.self.strongWithin()) : view.self,
           site};
   return !repeats;

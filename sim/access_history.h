@@ -35,14 +35,14 @@ class AccessHistory {
 
   explicit AccessHistory(uint64_t bytes) : bytes_(bytes) {}
 
-  /// Looks for a racing write and leaves no record. Returns false, quickly, if there is nothing to tell.
+  /// Looks for a racing write. Returns false, quickly, if there is nothing to tell.
   bool checkRead(uint64_t offset, uint32_t size, const Viewpoint& view, ReadResult& result) {
-    const Page& page = pageFor(offset, size);
+    Page& page = pageFor(offset, size);
     if (page.writes.empty()) return false;
     bool tells = false;
     for (const size_t cell : page.cells(offset, size)) {
       const Stamp writer = page.writes[cell].stamp;
-      if (writer && !(page.rivals.empty() && view.plainlyFollows(writer)))
+      if (writer && !(page.crowds.empty() && view.plainlyFollows(writer)))
         tells |= judgeRead(page, cell, view, result);
     }
     return tells;
@@ -52,13 +52,8 @@ class AccessHistory {
   void noteRead(uint64_t offset, uint32_t size, Stamp reader, uint32_t groupFloor) {
     Page& page = pageFor(offset, size);
     if (page.reads.empty()) page.reads.resize(cellCount(page));
-    for (const size_t cell : page.cells(offset, size)) {
-      const Stamp before = page.reads[cell];
-      const Reach reach = std::max(before.spread(), reader.distanceTo(before));
-      const bool isSettled = !before || (reach != Reach::All && before.time() < groupFloor);
-      page.reads[cell] =
-          isSettled ? reader : reader.with(reach, std::min(reader.strongWithin(), before.strongWithin()));
-    }
+    for (const size_t cell : page.cells(offset, size))
+      page.reads[cell] = reader.standingAlsoFor(page.reads[cell], groupFloor);
   }
 
   /// Bit i of `changed` says whether the write alters byte i.
@@ -68,16 +63,17 @@ class AccessHistory {
     if (page.writes.empty()) page.writes.resize(cellCount(page));
     for (const size_t cell : page.cells(offset, size)) {
       const Stamp writer = page.writes[cell].stamp;
-      const bool isPlain = page.rivals.empty() && (!writer || view.plainlyFollows(writer));
-      if (isPlain) {
+      if (page.crowds.empty() && (!writer || (!view.self.isStrong() && view.plainlyFollows(writer)))) {
         page.writes[cell] = {view.self, site};
       } else {
         const uint64_t cellBytes = ((uint64_t{1} << (1U << page.shift)) - 1) << ((cell << page.shift) % size);
         if (!judgeWrite(page, cell, (changed & cellBytes) != 0, view, site, result)) continue;
       }
-      if (page.reads.empty() || !page.reads[cell] || view.isAtomicWith(page.reads[cell])) continue;
-      result.contestsReads |= !view.follows(page.reads[cell]);
-      page.reads[cell] = {};
+      if (page.reads.empty() || !page.reads[cell]) continue;
+      const bool contests = view.conflictsWith(page.reads[cell]);
+      result.contestsReads |= contests;
+      // A later atomic need not follow this one, so it must still meet the reads.
+      if (contests || !view.self.isStrong()) page.reads[cell] = {};
     }
   }
 
@@ -92,13 +88,22 @@ class AccessHistory {
   static constexpr uint32_t kPageBytes = 4096;
   static constexpr uint32_t kWidestShift = 5;
 
+  /// What the last write does not stand for, because later accesses need not follow it to be legal.
+  struct Crowd {
+    /// The most distant earlier write that is neither before the last nor in conflict with it: both are
+    /// atomic, or they wrote one value.
+    Write rival;
+    /// The plain write beneath a run of atomic ones.
+    Write beneath;
+    /// Those who have read the last write atomically, which puts the atomic writes so far before them.
+    Stamp observers;
+  };
+
   struct Page {
     uint32_t shift = kWidestShift;
     std::vector<Stamp> reads;
     std::vector<Write> writes;
-    /// For each write, the most distant earlier one that is neither before it nor in conflict with it:
-    /// both are atomic, or they wrote one value.
-    std::vector<Write> rivals;
+    std::vector<Crowd> crowds;
 
     boost::integer_range<size_t> cells(uint64_t offset, uint32_t size) const {
       const size_t first = (offset % kPageBytes) >> shift;
@@ -116,8 +121,9 @@ class AccessHistory {
   size_t cellCount(const Page& page) const {
     return ((std::min<uint64_t>(bytes_, kPageBytes) - 1) >> page.shift) + 1;
   }
+  void keep(Page& page, size_t cell, const Crowd& crowd) const;
   void refine(Page& page, uint32_t size) const;
-  static bool judgeRead(const Page& page, size_t cell, const Viewpoint& view, ReadResult& result);
+  bool judgeRead(Page& page, size_t cell, const Viewpoint& view, ReadResult& result) const;
   /// Returns false for a write that only repeats a concurrent one.
   bool judgeWrite(Page& page, size_t cell, bool changes, const Viewpoint& view, uint32_t site,
                   WriteResult& result) const;

@@ -31,6 +31,7 @@ class [[gnu::packed, gnu::aligned(4)]] Stamp {
   uint32_t agent() const { return (bits_ >> kAgentAt) & 1023; }
   uint32_t time() const { return (bits_ >> kTimeAt) & kLatestTime; }
   Reach strongWithin() const { return static_cast<Reach>(bits_ & 3); }
+  bool isStrong() const { return strongWithin() != Reach::Agent; }
   /// Beyond Agent, the stamp stands for accesses by several agents of that unit, none later than it.
   Reach spread() const { return static_cast<Reach>((bits_ >> kSpreadAt) & 3); }
 
@@ -44,6 +45,13 @@ class [[gnu::packed, gnu::aligned(4)]] Stamp {
     const uint64_t differing = bits_ ^ other.bits_;
     return static_cast<Reach>(int{differing >> kAgentAt != 0} + int{differing >> kTeamAt != 0} +
                               int{differing >> kGroupAt != 0});
+  }
+
+  /// Widened to take in an earlier stamp, unless this one's group has passed a barrier since.
+  Stamp standingAlsoFor(Stamp earlier, uint32_t groupFloor) const {
+    const Reach reach = std::max(earlier.spread(), distanceTo(earlier));
+    const bool isSettled = !earlier || (reach != Reach::All && earlier.time() < groupFloor);
+    return isSettled ? *this : with(reach, std::min(strongWithin(), earlier.strongWithin()));
   }
 
   /// The key under which a Clock holds the agent, its team or its group.
@@ -77,6 +85,8 @@ struct Viewpoint {
   uint32_t teamFloor = 0;
   /// Likewise for the units that these name. Either may be null.
   std::array<const Clock*, 2> clocks = {};
+  /// Whether it is an atomic read whose value the agent looks at.
+  bool observes = false;
 
   Reach reachOf(Stamp earlier) const { return std::max(earlier.spread(), self.distanceTo(earlier)); }
 

@@ -67,7 +67,9 @@ void releaseIfComplete(Block& block, Barrier& barrier) {
       barrier.arrivals * kWarpSize < barrier.expected.value_or(block.liveWarps * kWarpSize))
     return;
   if (block.launch.checksValues) {
-    if (std::cmp_equal(std::popcount(barrier.waiting), block.liveWarps)) {
+    // Only a barrier with no count waits for exits, and so orders what the exited threads did.
+    if (std::cmp_equal(std::popcount(barrier.waiting),
+                       barrier.expected ? block.warps.size() : block.liveWarps)) {
       synchronizeBlock(block);
     } else {
       for (const uint32_t index : ptx::Lanes(barrier.waiting))

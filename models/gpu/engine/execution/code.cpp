@@ -167,8 +167,9 @@ class Code::Linker {
       if (!instruction.accessesMemory()) continue;
       ++out.accesses;
       if (instruction.memory.semantics == ptx::Semantics::Weak) continue;
-      forEachWritten(instruction,
-                     [&](uint32_t id) { segmentPolls_[index] = segmentPolls_[index] || ranges[id].isRead; });
+      Step& step = code_.steps.back();
+      forEachWritten(instruction, [&](uint32_t id) { step.observes |= ranges[id].isRead; });
+      if (step.observes) segmentPolls_[index] = true;
     }
     out.endStep = code_.steps.size();
     code_.segments.push_back(out);

@@ -42,6 +42,8 @@ struct Step {
   bool movesValues = true;
   /// A plain load whose value a compare-and-swap will verify.
   bool isGuess = false;
+  /// An atomic or volatile read whose result is used.
+  bool observes = false;
   Operand guard;
   /// What the guard is XORed with.
   ptx::LaneMask guardFlip = 0;

@@ -68,7 +68,8 @@ Viewpoints::Viewpoints(const Issue& issue) : order_(issue.warp.order) {
   Reach strongWithin = issue.memory().scope == ptx::Scope::Block ? Reach::Group : Reach::All;
   if (issue.memory().semantics == ptx::Semantics::Weak && !issue.step.isGuess) strongWithin = Reach::Agent;
   first_ = sim::Stamp(block.index, issue.warp.firstThread(), block.time, strongWithin);
-  view_ = {first_, block.floor, std::max(block.floor, order_.floor), {&order_.known.seen}};
+  view_ = {
+      first_, block.floor, std::max(block.floor, order_.floor), {&order_.known.seen}, issue.step.observes};
 }
 
 bool Viewpoints::hasAcquired(uint32_t lane, sim::Stamp write) const {
@@ -140,7 +141,7 @@ void fence(const Issue& issue, bool acquires, bool releases) {
 
 void observe(const Issue& issue, uint32_t lane, Region& region, uint64_t offset) {
   const Block& block = issue.warp.block;
-  if (region.released.empty() && block.released.empty()) return;
+  if (!issue.step.observes || (region.released.empty() && block.released.empty())) return;
   for (const Clock& clock : {carriedBy(block.released, region.address + offset),
                              reachesDevice(issue, region) ? carriedBy(region.released, offset) : Clock()}) {
     if (clock.isEmpty()) continue;
