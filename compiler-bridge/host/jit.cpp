@@ -16,15 +16,12 @@
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/host/guards.h"
 #include "compiler-bridge/host/lower.h"
-#include "compiler-bridge/host/perturb.h"
 #include "compiler-bridge/host/to_llvm.h"
 
 namespace tilegauge::compiler {
 namespace {
 
-uint32_t currentSeed = 0;
-
-uint32_t seedOfRun() { return currentSeed; }
+Noise currentNoise;
 
 /// Zeroed, so that a program that reads what it never wrote at least repeats itself.
 void* allocate(size_t bytes) {
@@ -127,7 +124,8 @@ HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize
       symbols[name(symbol)] = llvm::orc::ExecutorSymbolDef::fromPtr(function, llvm::JITSymbolFlags::Exported);
     };
     define("malloc", allocate);
-    define(kSeedFunction, seedOfRun);
+    define(kSeedFunction, +[] { return currentNoise.seed; });
+    define(kGainFunction, +[] { return currentNoise.gain; });
     define(kFaultFunction, onFault);
     define(kWidenFp8, widenFp8);
     define(kNarrowToFp8, narrowToFp8);
@@ -140,7 +138,7 @@ HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize
 
 HostProgram::~HostProgram() = default;
 
-std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, uint32_t seed) const {
+std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, Noise noise) const {
   // The results, side by side, are the first argument.
   std::vector<Descriptor> descriptors(resultRanks_.empty() ? 0 : 1);
   for (const int64_t rank : resultRanks_)
@@ -149,7 +147,7 @@ std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, uint32_t seed) 
   auto arguments = llvm::map_to_vector(descriptors, [](Descriptor& descriptor) { return descriptor.data(); });
   auto addresses =
       llvm::map_to_vector(arguments, [](int64_t*& argument) { return static_cast<void*>(&argument); });
-  currentSeed = seed;
+  currentNoise = noise;
   function_(addresses.data());
 
   std::vector<Tensor> outputs;

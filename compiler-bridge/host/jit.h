@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "compiler-bridge/host/perturb.h"
 #include "compiler-bridge/source.h"
 
 namespace mlir {
@@ -22,7 +23,7 @@ class HostProgram {
   ~HostProgram();
 
   /// Takes the arguments that are arrays. Returns the results, and then the memref arguments.
-  std::vector<Tensor> run(std::vector<Tensor> arrays, uint32_t seed = 0) const;
+  std::vector<Tensor> run(std::vector<Tensor> arrays, Noise noise = {}) const;
 
  private:
   const Entry& entry_;

@@ -8,6 +8,7 @@
 #include "compiler-bridge/frontend/passes.h"
 #include "compiler-bridge/frontend/storage.h"
 #include "compiler-bridge/frontend/to_linalg.h"
+#include "compiler-bridge/host/loop_order.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -66,24 +67,6 @@ void showShapesToTosa(mlir::tensor::CastOp cast) {
   });
 }
 
-/// The loop that walks every operand along its rows, or not at all, is the one that LLVM can vectorise.
-/// Moving a parallel loop innermost changes the order of no sum.
-void moveContiguousLoopInnermost(mlir::linalg::GenericOp op) {
-  if (op.getNumReductionLoops() == 0 || op.getNumDpsInits() != 1 || !op.hasPureTensorSemantics()) return;
-  const auto maps = op.getIndexingMapsArray();
-  if (maps.back().getNumResults() == 0) return;
-  const auto last = mlir::dyn_cast<mlir::AffineDimExpr>(maps.back().getResults().back());
-  if (!last || op.getShape(op.getDpsInitOperand(0)).back() == 1) return;
-  const unsigned loop = last.getPosition();
-  for (const mlir::AffineMap map : maps) {
-    if (map.getNumResults() > 1 && map.getMajorSubMap(map.getNumResults() - 1).isFunctionOfDim(loop)) return;
-  }
-  auto order = llvm::to_vector(llvm::seq(op.getNumLoops()));
-  std::rotate(order.begin() + loop, order.begin() + loop + 1, order.end());
-  mlir::IRRewriter rewriter(op);
-  std::ignore = mlir::linalg::interchangeGenericOp(rewriter, op, order);
-}
-
 void freeTemporaries(mlir::ModuleOp module) {
   bool isManagedByHand = false;
   module->walk([&](mlir::Operation* op) {
@@ -119,7 +102,7 @@ void lowerToLoops(mlir::func::FuncOp function) {
   stripSigns(module);
   takeAndReturnArrays(function);
   runPipeline(module, "linalg-generalize-named-ops");
-  module->walk(moveContiguousLoopInnermost);
+  module->walk(moveRowLoopInnermost);
   runPipeline(module, "generate-runtime-verification{verbose-level=0},canonicalize");
   runPipeline(module, kBufferize);
   freeTemporaries(module);

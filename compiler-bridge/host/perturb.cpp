@@ -24,13 +24,14 @@ double epsilonOf(int digits) { return std::ldexp(1.0, 1 - digits); }
 /// Recomputes one op in f64, disturbs it, and rounds it back.
 class Perturber {
  public:
-  Perturber(mlir::Operation* op, Value seed, std::mt19937& salts)
+  Perturber(mlir::Operation* op, Value seed, Value gain, std::mt19937& salts)
       : op_(op),
         type_(mlir::cast<mlir::FloatType>(op->getResult(0).getType())),
         digits_(static_cast<int>(type_.getFPMantissaWidth())),
         builder_(op->getLoc(), op),
         salts_(salts),
-        step_(numberOfStep(seed)) {}
+        step_(numberOfStep(seed)),
+        gain_(digits_ >= kFloatDigits ? gain : real(1)) {}
 
   Value build(Accumulation accumulation) {
     Value value = computeWide(accumulation);
@@ -76,7 +77,9 @@ class Perturber {
   Value jitter(Value value, double spread, double centre = 1) {
     const Value noise = make<arith::SIToFPOp>(builder_.getF64Type(), randomBits());
     return make<arith::MulFOp>(
-        value, make<arith::AddFOp>(make<arith::MulFOp>(noise, real(std::ldexp(spread, -31))), real(centre)));
+        value, make<arith::AddFOp>(
+                   make<arith::MulFOp>(noise, make<arith::MulFOp>(gain_, real(std::ldexp(spread, -31)))),
+                   real(centre)));
   }
 
   Value computeWide(Accumulation accumulation) {
@@ -119,15 +122,20 @@ class Perturber {
   mlir::ImplicitLocOpBuilder builder_;
   std::mt19937& salts_;
   Value step_;
+  Value gain_;
 };
 
 }  // namespace
 
 void perturbRounding(mlir::ModuleOp module) {
   auto builder = mlir::ImplicitLocOpBuilder::atBlockBegin(module.getLoc(), module.getBody());
-  auto seedFunction =
-      mlir::func::FuncOp::create(builder, kSeedFunction, builder.getFunctionType({}, builder.getI32Type()));
-  seedFunction.setPrivate();
+  const auto declare = [&](std::string_view name, mlir::Type result) {
+    auto function = mlir::func::FuncOp::create(builder, name, builder.getFunctionType({}, result));
+    function.setPrivate();
+    return function;
+  };
+  const mlir::func::FuncOp seedFunction = declare(kSeedFunction, builder.getI32Type());
+  const mlir::func::FuncOp gainFunction = declare(kGainFunction, builder.getF64Type());
   std::mt19937 salts(1);  // NOLINT(bugprone-random-generator-seed): the same input gives the same tolerance.
   for (mlir::func::FuncOp function : module.getOps<mlir::func::FuncOp>()) {
     if (function.isExternal()) continue;
@@ -137,8 +145,9 @@ void perturbRounding(mlir::ModuleOp module) {
     });
     builder.setInsertionPointToStart(&function.front());
     const Value seed = mlir::func::CallOp::create(builder, seedFunction).getResult(0);
+    const Value gain = mlir::func::CallOp::create(builder, gainFunction).getResult(0);
     for (const auto& [op, accumulation] : sites) {
-      op->getResult(0).replaceAllUsesWith(Perturber(op, seed, salts).build(accumulation));
+      op->getResult(0).replaceAllUsesWith(Perturber(op, seed, gain, salts).build(accumulation));
       op->erase();
     }
   }

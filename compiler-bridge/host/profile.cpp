@@ -53,6 +53,12 @@ bool givesOneFloat(mlir::Operation* op) {
   return op->getNumResults() == 1 && op->getResult(0).getType().isFloat();
 }
 
+bool jumps(mlir::Operation* op) {
+  if (auto comparison = mlir::dyn_cast<arith::CmpFOp>(op)) return comparison.getLhs() != comparison.getRhs();
+  return mlir::isa<arith::FPToSIOp, arith::FPToUIOp, arith::RemFOp, math::CeilOp, math::FloorOp,
+                   math::RoundEvenOp, math::RoundOp, math::TruncOp>(op);
+}
+
 }  // namespace
 
 bool isApproximated(mlir::Operation* op) {
@@ -79,6 +85,8 @@ Profile profileOf(mlir::ModuleOp module) {
   Profile profile;
   module->walk([&](mlir::Operation* op) {
     profile.steps += tripsAround(op, [](ForOp) { return true; });
+    ++profile.ops;
+    profile.jumps |= jumps(op);
     if (!rounds(op)) return;
     ++profile.roundingOps;
     profile.approximates |= isApproximated(op);

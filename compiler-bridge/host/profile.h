@@ -26,8 +26,11 @@ Accumulation accumulationOf(mlir::Operation* op);
 struct Profile {
   /// An estimate of the ops that a run executes.
   double steps = 0;
+  size_t ops = 0;
   size_t roundingOps = 0;
   bool approximates = false;
+  /// Whether a float decides something, as in a comparison or `floor`.
+  bool jumps = false;
   double longestSum = 1;
   /// Of the types that ops round to. Null if none rounds.
   mlir::FloatType narrowest;

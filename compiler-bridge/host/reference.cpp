@@ -19,10 +19,11 @@ namespace tilegauge::compiler {
 namespace {
 
 constexpr unsigned kSecondsToRun = 600;
-/// Below this, optimising takes longer than running.
-constexpr double kStepsWorthOptimizing = 2e7;
+/// Optimising an op takes about as long as running it this many times unoptimised.
+constexpr double kStepsToOptimizeAnOp = 1.5e6;
+constexpr double kGainForJumps = 32;
 /// For all the perturbed runs of a small program together.
-constexpr double kStepsForSampling = 2e8;
+constexpr double kStepsForSampling = 2e7;
 constexpr uint64_t kSamplesWanted = 4096;
 constexpr uint32_t kMostRuns = 16;
 
@@ -30,6 +31,10 @@ constexpr uint32_t kMostRuns = 16;
 std::vector<HostFault> possibleFaults;
 
 void reportFault(int32_t index) { finishIsolated(toReply(possibleFaults[index])); }
+
+bool isWorthOptimizing(const Profile& profile, uint32_t runs) {
+  return runs * profile.steps > kStepsToOptimizeAnOp * static_cast<double>(profile.ops);
+}
 
 uint32_t perturbedRuns(const Profile& profile, const std::vector<Tensor>& outputs) {
   const bool hasChoices = profile.longestSum > 1 || profile.approximates;
@@ -78,15 +83,19 @@ std::vector<ReferenceValue> run(const Callable& callable, const Entry& entry,
   possibleFaults = insertGuards(module);
   const Profile profile = profileOf(module);
   std::vector<Tensor> outputs =
-      HostProgram(module, entry, profile.steps > kStepsWorthOptimizing, reportFault).run(arrays());
+      HostProgram(module, entry, isWorthOptimizing(profile, 1), reportFault).run(arrays());
 
   std::vector<Spread> spreads(outputs.begin(), outputs.end());
   if (const uint32_t runs = perturbedRuns(profile, outputs)) {
     perturbRounding(module);
-    const HostProgram perturbed(module, entry, 4 * runs * profile.steps > kStepsWorthOptimizing, reportFault);
+    const HostProgram perturbed(module, entry, isWorthOptimizing(profileOf(module), runs), reportFault);
     for (uint32_t seed = 1; seed <= runs; ++seed) {
-      const std::vector<Tensor> samples = perturbed.run(arrays(), seed * 0x9e3779b9U);
+      const std::vector<Tensor> samples = perturbed.run(arrays(), {seed * 0x9e3779b9U});
       for (auto [spread, sample] : llvm::zip(spreads, samples)) spread.add(sample);
+    }
+    if (profile.jumps) {
+      const std::vector<Tensor> samples = perturbed.run(arrays(), {0, kGainForJumps});
+      for (auto [spread, sample] : llvm::zip(spreads, samples)) spread.addJumps(sample, kGainForJumps);
     }
   }
 

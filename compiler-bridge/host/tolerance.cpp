@@ -50,16 +50,25 @@ double roundedUp(double value) {
 Spread::Spread(const Tensor& reference) : reference_(reference) {}
 
 void Spread::add(const Tensor& perturbed) {
-  if (perturbed.type != reference_.type) return;
   samples_ += reference_.type.elements();
-  if (perturbed.data == reference_.data) return;
+  addBeyond(perturbed, {0, grainOf(reference_.type.element).tiny});
+}
+
+void Spread::addJumps(const Tensor& perturbed, double gain) {
+  const Tolerance soFar = tolerance();
+  addBeyond(perturbed, {gain * soFar.rtol, gain * soFar.atol});
+}
+
+void Spread::addBeyond(const Tensor& perturbed, const Tolerance& ignored) {
+  if (perturbed.type != reference_.type || perturbed.data == reference_.data) return;
   excess_.resize(reference_.type.elements());
   const Grain grain = grainOf(reference_.type.element);
   for (size_t i = 0; i < excess_.size(); ++i) {
     const Number want = elementOf(reference_, i);
     const auto excess =
         static_cast<double>(std::abs(elementOf(perturbed, i) - want) - grain.epsilon * std::abs(want));
-    if (std::isfinite(excess) && excess > grain.tiny) excess_[i] = std::max(excess_[i], excess);
+    if (std::isfinite(excess) && excess > ignored.atol + ignored.rtol * std::abs(want))
+      excess_[i] = std::max(excess_[i], excess);
   }
 }
 

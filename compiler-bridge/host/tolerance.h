@@ -13,11 +13,17 @@ class Spread {
 
   void add(const Tensor& perturbed);
 
+  /// From a run with `gain` times the noise, takes only the changes that are out of all proportion to it.
+  /// They show an element so near a jump that a few ordinary runs may miss it.
+  void addJumps(const Tensor& perturbed, double gain);
+
   /// Covers every run so far with a margin, and at least the rounding of the result itself. For integers, it
   /// is zero unless a run moved one. It has no `reason`.
   Tolerance tolerance() const;
 
  private:
+  void addBeyond(const Tensor& perturbed, const Tolerance& ignored);
+
   const Tensor& reference_;
   /// For each element, the most that a run differed by, beyond the last place.
   std::vector<double> excess_;

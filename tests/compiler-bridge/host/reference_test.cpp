@@ -1,5 +1,7 @@
 #include "compiler-bridge/reference.h"
 
+#include <numeric>
+
 #include "tests/compiler-bridge/frontend/calls.h"
 
 namespace tilegauge::compiler::test {
@@ -46,6 +48,23 @@ TEST(Host, GivesBackMemrefsInTheirBuffersShapes) {
           {tensorOf<float>(F32, {}, {9}), tensorOf<float>(F32, {2, 2}, {1, 2, 3, 4})});
   EXPECT_EQ(reference.memrefs[0].tensor.type.shape, (Shape{2, 2}));
   EXPECT_THAT(valuesOf<float>(reference.memrefs[0].tensor), ElementsAre(1, 9, 3, 9));
+}
+
+TEST(Host, ReordersLoopsWithoutChangingAProduct) {
+  std::vector<int32_t> a(8 * 2);
+  std::iota(a.begin(), a.end(), 0);
+  const Reference reference = run(R"(func.func @f(%a: tensor<8x2xi32>) -> tensor<8x8xi32> {
+      %zero = arith.constant dense<0> : tensor<8x8xi32>
+      %r = linalg.contract indexing_maps = [affine_map<(i, j, k) -> (i, k)>, affine_map<(i, j, k) -> (j, k)>, affine_map<(i, j, k) -> (i, j)>]
+          ins(%a, %a : tensor<8x2xi32>, tensor<8x2xi32>) outs(%zero : tensor<8x8xi32>) -> tensor<8x8xi32>
+      return %r : tensor<8x8xi32> })",
+                                  {tensorOf(I32, {8, 2}, a)});
+  const auto got = valuesOf<int32_t>(reference.results[0].tensor);
+  for (size_t at = 0; at < got.size(); ++at) {
+    const size_t i = 2 * (at / 8);
+    const size_t j = 2 * (at % 8);
+    EXPECT_EQ(got[at], a[i] * a[j] + a[i + 1] * a[j + 1]);
+  }
 }
 
 TEST(Host, RoundsToNarrowFloatsAtEachOp) {

@@ -130,6 +130,21 @@ TEST(Tolerance, CoversAContractionThatCancels) {
   EXPECT_LT(reference.results[0].tolerance.atol, 1e-6);
 }
 
+TEST(Tolerance, AnIntegerIsExactUnlessItStandsAtAJump) {
+  const Source source(R"(func.func @f(%x: tensor<3xf32>) -> tensor<1xi32> {
+      %sum = tosa.reduce_sum %x {axis = 0 : i32} : (tensor<3xf32>) -> tensor<1xf32>
+      %r = arith.fptosi %sum : tensor<1xf32> to tensor<1xi32>
+      return %r : tensor<1xi32> })",
+                      "p.mlir");
+  const auto atolFor = [&](float last) {
+    return runOnHost(source, "", {tensorOf<float>(ElementType::F32, {3}, {0.3F, 0.4F, last})})
+        .results[0]
+        .tolerance.atol;
+  };
+  EXPECT_EQ(atolFor(0.31F), 0);
+  EXPECT_EQ(atolFor(0.3F), 1);
+}
+
 TEST(Tolerance, StaysRelativeWhereResultsSpanManyMagnitudes) {
   const TensorType type = {ElementType::F32, {300}};
   const Values x = generate(type.element, 300, [unit = noise(4)](size_t i) { return 30 * unit(i); });
