@@ -184,6 +184,9 @@ class Json::Builder final : public nlohmann::json::json_sax_t {
 };
 
 Json Json::parse(std::string bytes, const std::string& file) {
+  if (bytes.size() > kMaxFileBytes)
+    throw Unsupported({file},
+                      fmt::format("the file is longer than the limit of {} MiB", kMaxFileBytes >> 20));
   return Builder(decodeText(std::move(bytes), file), file).build();
 }
 

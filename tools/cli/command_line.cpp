@@ -62,10 +62,14 @@ class Parser {
     addText(machines, "--json", line_.json, "FILE", "Write JSON there, or for - to stdout");
   }
 
-  std::optional<CommandLine> parse(const std::vector<std::string>& words) {
+  std::optional<CommandLine> parse(std::vector<std::string> words) {
     if (words.empty())
       throw InputError(
           {}, fmt::format("no command; the commands are {}; try --help", fmt::join(kCommands, ", ")));
+    if (words[0] == "help") {
+      words.erase(words.begin());
+      words.emplace_back("--help");
+    }
     refuseUnknownWords(words);
     try {
       app_.parse(std::vector(words.rbegin(), words.rend()));
@@ -81,6 +85,8 @@ class Parser {
       throw InputError({},
                        fmt::format("{} inputs where `{}` takes one", line_.operands.size(), line_.command));
     }
+    if (line_.out == "-") throw InputError({}, "--out is - where a folder is needed");
+    if (contains(line_.operands, "")) throw InputError({}, "an empty word where a file or a name is needed");
     if (std::ranges::count(line_.operands, "-") > 1)
       throw InputError({}, "stdin is named twice, and can be read once");
     return line_;
@@ -89,7 +95,7 @@ class Parser {
  private:
   static void addText(CLI::App& command, const char* name, std::string& value, const char* type,
                       const char* help) {
-    command.add_option(name, value, help)->type_name(type);
+    command.add_option(name, value, help)->type_name(type)->take_last();
   }
 
   void addSettings(CLI::App& command) {

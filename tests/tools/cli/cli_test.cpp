@@ -73,6 +73,7 @@ TEST_F(Cli, BadUsageIsExitTwo) {
   expectRefusal("run w.json w.json", 2, "2 inputs where `run` takes one");
   expectRefusal("run w.json --machin h100", 2, "did you mean '--machine'?");
   expectRefusal("run w.json --out --strict", 2, "--out needs a value");
+  expectRefusal("run w.json --out -", 2, "a folder is needed");
   expectRefusal("run w.json --json=", 2, "--json needs a value");
   expectRefusal("run w.json --step-limit -1", 2, "--step-limit");
   expectRefusal("run w.json --set sm.count=0", 2, "sm.count");

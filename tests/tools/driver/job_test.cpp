@@ -72,6 +72,22 @@ TEST_F(Jobs, AnElementThatNothingWroteNeverPasses) {
   EXPECT_THAT(run(1).verdict.findings.at(0).message, HasSubstr("first at [1], which nothing wrote"));
 }
 
+TEST_F(Jobs, NorDoesOneOnTheHost) {
+  put("first.mlir", R"(func.func @f(%y: memref<?xi8>) {
+    %i = arith.constant 0 : index
+    %zero = arith.constant 0 : i8
+    memref.store %zero, %y[%i] : memref<?xi8>
+    return
+  })");
+  const auto rules = [](const std::string& expected) {
+    return rulesOf(open("first.mlir", R"("y": {"expect": )" + expected + "}", R"({"args": ["y"]})", {"host"})
+                       .run()
+                       .report);
+  };
+  EXPECT_THAT(rules("[0]"), IsEmpty());
+  EXPECT_THAT(rules("[0, 0]"), ElementsAre("value-mismatch"));
+}
+
 TEST_F(Jobs, KernelsAndFunctionsMix) {
   const std::string calls =
       scaleCall("b", "a", 6) +

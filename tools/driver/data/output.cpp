@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <filesystem>
+#include <random>
 
 #include "isa/base/error.h"
 #include "tools/driver/data/npy.h"
@@ -37,7 +38,7 @@ fs::path targetOf(const std::string& path) {
 }
 
 fs::path temporaryBeside(const fs::path& target) {
-  return target.parent_path() / fmt::format(".tilegauge-{}.tmp", getpid());
+  return target.parent_path() / fmt::format(".tilegauge-{:08x}.tmp", std::random_device()());
 }
 
 std::error_code writeParts(const fs::path& path, const char* mode,

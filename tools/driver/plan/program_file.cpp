@@ -45,6 +45,9 @@ Language languageOf(const std::string& file, const std::string& bytes) {
   if (languages.contains(extension)) return languages.at(extension);
   if (cures.contains(extension)) throw InputError({file}, cures.at(extension));
   const std::string text = decodeText(bytes, file);
+  if (!text.starts_with("ML\xefR") && text.find('\0') != std::string::npos) {
+    throw InputError({file}, "a binary file where a workload, PTX, or MLIR as text or bytecode, is needed");
+  }
   const std::string_view start = withoutLeadingComments(text);
   if (start.starts_with('{') && !start.starts_with("{-#")) return Language::Workload;
   return start.starts_with('.') ? Language::Ptx : Language::Mlir;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "isa/base/text.h"
 #include "tools/driver/workload/fields.h"
@@ -91,8 +92,9 @@ Launch readLaunch(const Json& json, std::vector<BufferUse>& uses) {
 
 std::vector<Word> readResults(const Json& json) {
   std::vector<Word> results;
+  std::set<std::string> seen;
   for (const Json& name : json.array()) {
-    if (std::ranges::count(results, name.string(), &Word::text) != 0) {
+    if (!seen.insert(name.string()).second) {
       name.fail(fmt::format("two results go to buffer {}; give each its own", quote(name.string())));
     }
     results.push_back(readBufferName(name.string(), name.location()));
