@@ -84,12 +84,15 @@ class Json::Builder final : public nlohmann::json::json_sax_t {
     if (afterComma && (next == '}' || next == ']'))
       return fmt::format("a comma before '{}'; remove it", next);
     if (next == '\'') return "a single quote where a double quote is needed";
+    if (next == '`') return "a Markdown fence; remove its lines";
     if (next == '#') return "'#' where a comment needs // or /* */";
     if ((next & 0x80) != 0)
       return "a character that is not ASCII outside a string; use plain quotes and spaces";
     const size_t dash = what.find(" - ");
     std::string cause(what.substr(dash != std::string_view::npos ? dash + 3 : what.find("] ") + 2));
     cause = cause.substr(0, cause.find("; last read"));
+    if (next == 'N' || next == 'I')
+      return R"(a bare word; JSON has null, and workloads have "nan" and "inf")";
     if (cause.starts_with("invalid literal")) return "a bare word; keys and strings need double quotes";
     if (cause.find("after backslash") != std::string::npos) return cause + "; write paths with / or \\\\";
     if (cause.find("UTF-8") != std::string::npos) return cause + "; save the file as UTF-8";

@@ -20,6 +20,19 @@ namespace tilegauge::driver {
 using report::Command;
 using report::Report;
 
+namespace {
+
+/// The fault may lie with the inputs that were made up.
+void noteSeededInputs(Verdict& verdict, const std::string& path) {
+  for (Finding& finding : verdict.findings) {
+    if (finding.severity != Severity::Error) continue;
+    finding.locations.push_back(
+        {.file = path, .note = "the inputs are random; a workload can give your own"});
+  }
+}
+
+}  // namespace
+
 struct Job::State {
   std::string path;
   Options options;
@@ -85,16 +98,13 @@ struct Job::State {
     }
     const std::string what =
         program.mlir ? "compilation and the machine's limits" : "arguments and launch limits";
-    if (!target) {
-      verdict.notChecked.push_back({what, "no machine is named"});
-    } else if (unbound) {
+    try {
+      requireCalls();
+      verdict = requireTarget().check(plan);
+    } catch (const NeedsWorkload&) {
       verdict.notChecked.push_back({what, "these need a workload"});
-    } else {
-      try {
-        verdict = target->check(plan);
-      } catch (const Error& error) {
-        verdict.notChecked.push_back({what, fmt::format("{}: {}", toString(error.where()), error.what())});
-      }
+    } catch (const Error& error) {
+      verdict.notChecked.push_back({what, error.what()});
     }
     return verdict;
   }
@@ -182,6 +192,7 @@ Run Job::run(const std::string& folder) const {
     outcome = job.simulate(run.report);
   }
   job.judge(outcome, run.report);
+  if (job.isBare && !outcome.buffers.empty()) noteSeededInputs(run.report.verdict, job.path);
   for (auto& [name, buffer] : outcome.buffers) {
     if (!job.plan.names.contains(name)) continue;
     if (!folder.empty()) writeNpy(fileOf(name), buffer.tensor.type, buffer.tensor.data);

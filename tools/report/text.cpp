@@ -22,6 +22,7 @@ constexpr size_t kBarWidth = 20;
 constexpr size_t kMostResources = 4;
 constexpr size_t kMostStalls = 6;
 constexpr size_t kMostLines = 3;
+constexpr double kLeastLineShare = 0.01;
 constexpr size_t kMostCalls = 6;
 constexpr size_t kMostComparisons = 4;
 
@@ -97,7 +98,7 @@ Lines stallLines(const sim::Profile& profile) {
 Lines hotLines(const sim::Profile& profile) {
   std::vector<Row> rows;
   for (const sim::LineCycles& line : profile.lines) {
-    if (rows.size() == kMostLines || line.cycles == 0) break;
+    if (rows.size() == kMostLines || shareOf(line.cycles, profile.cycles) < kLeastLineShare) break;
     rows.push_back(
         {toString(line.location), percent(shareOf(line.cycles, profile.cycles)), line.location.note});
   }

@@ -157,6 +157,30 @@ TEST_F(Jobs, ABareFunctionGetsSeededInputs) {
   EXPECT_NE(valuesOf(buffers.at("arg0")), valuesOf(buffers.at("arg1")));
 }
 
+TEST_F(Jobs, SeededIntegersCanBeDivisorsAndSurviveCompiling) {
+  const Job job({"divide.mlir", R"(func.func @f(%a: tensor<400xi32>, %b: tensor<400xi32>) -> tensor<400xi32> {
+    %r = arith.divsi %a, %b : tensor<400xi32>
+    return %r : tensor<400xi32>
+  })"},
+                {"h100"});
+  const auto [report, buffers] = job.run();
+  EXPECT_THAT(rulesOf(report), IsEmpty());
+  job.compile("", "out");
+  EXPECT_EQ(valuesOf(Job({"out/workload.json"}).run().buffers.at("result0")),
+            valuesOf(buffers.at("result0")));
+}
+
+TEST_F(Jobs, EmptyTensorsTakeNoTime) {
+  const auto [report, buffers] = Job({"empty.mlir", R"(func.func @f(%a: tensor<0x4xf32>) -> tensor<0x4xf32> {
+    %r = arith.addf %a, %a : tensor<0x4xf32>
+    return %r : tensor<0x4xf32>
+  })"},
+                                     {"h100"})
+                                     .run();
+  EXPECT_EQ(toString(buffers.at("result0").type), "0x4xf32");
+  EXPECT_EQ(report.timing.value().total.cycles, 0);
+}
+
 TEST_F(Jobs, ABareKernelGetsASkeletonThatRuns) {
   const Job bare({"scale.ptx"}, {"h100"});
   EXPECT_FALSE(bare.check().verdict.hasError());

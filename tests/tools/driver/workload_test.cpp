@@ -106,6 +106,11 @@ TEST_F(Binding, ACallMustFitItsFunction) {
               HasSubstr("a PTX kernel has no 'results'"));
 }
 
+TEST_F(Binding, ChoicesThatWouldDoNothingAreRefused) {
+  put("w.json", R"({"program": "scale.ptx", "compile": {"stages": 2}, "calls": [{}]})");
+  EXPECT_THAT(refusalOf([] { return Job({"w.json"}); }), HasSubstr("'compile' is for MLIR functions"));
+}
+
 TEST_F(Binding, ABufferMustFitItsParameter) {
   const std::string call = R"({"args": ["a", "a"], "results": ["r"]})";
   EXPECT_EQ(refusal("add.mlir", R"("a": {"shape": [3, 2]})", call),

@@ -37,7 +37,7 @@ class Loader {
 
   Buffer load(const Values& values, uint64_t seed) const {
     switch (values.kind) {
-      case Values::Kind::Random: return {{element(), shape()}, Buffer::Random{seed}};
+      case Values::Kind::Random: return random(seed, values.isPositive);
       case Values::Kind::Fill:
         return {{element(), shape()}, Buffer::Fill{values.literals[0].bitsIn(element())}};
       case Values::Kind::List: return holding(fromList(values));
@@ -79,6 +79,20 @@ class Loader {
       *open = count / std::max<uint64_t>(type.elements(), 1);
     }
     return type;
+  }
+
+  /// Positive integers can be divisors, shifts and indices. Only a small buffer gets them, as they are
+  /// stored.
+  Buffer random(uint64_t seed, bool isPositive) const {
+    constexpr uint64_t kMostStored = uint64_t{1} << 22;
+    Buffer buffer{{element(), shape()}, Buffer::Random{seed}};
+    const uint64_t count = buffer.type.elements();
+    if (!isPositive || isFloat(element()) || element() == ElementType::I1 || count > kMostStored)
+      return buffer;
+    Tensor tensor = toTensor(buffer);
+    for (uint64_t i = 0; i < count; ++i)
+      storeElement(element(), tensor.data, i, 1 + (loadElement(element(), tensor.data, i) & 3));
+    return holding(std::move(tensor));
   }
 
   Tensor fromList(const Values& values) const {

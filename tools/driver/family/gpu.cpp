@@ -1,7 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include "isa/base/error.h"
 #include "isa/base/text.h"
 #include "models/gpu/engine/simulate.h"
@@ -24,22 +22,39 @@ std::optional<compiler::Stage> parseStage(const std::string& stage) {
   throw InputError({"--emit"}, fmt::format("unknown stage {}; {}", quote(stage), stages));
 }
 
-/// The compiler's PTX is no file that the user could open, so its lines give way to the MLIR's that follow
-/// them.
-void pointAtSources(const Plan& plan, const Executable& executable, Verdict& verdict) {
-  const auto isGenerated = [&](const Location& place) {
-    return std::ranges::count(executable.programs, place.file, &Program::file) != 0 &&
-           std::ranges::count(plan.programs, place.file, &ProgramFile::file) == 0;
-  };
-  for (Finding& finding : verdict.findings) {
-    std::vector<Location>& places = finding.locations;
-    for (size_t i = 0; i + 1 < places.size(); ++i) {
-      if (!isGenerated(places[i]) || isGenerated(places[i + 1]) || !places[i + 1].note.empty()) continue;
-      places[i + 1].note = places[i].note;
-      places.erase(places.begin() + i);
+/// The compiler's PTX is no file that the user could open, so its lines give way to the MLIR's.
+class GeneratedFiles {
+ public:
+  GeneratedFiles(const Plan& plan, const Executable& executable) {
+    for (const Program& program : executable.programs) files_.insert(program.file);
+    for (const ProgramFile& program : plan.programs) files_.erase(program.file);
+  }
+
+  void hide(Verdict& verdict) const {
+    for (Finding& finding : verdict.findings) {
+      std::vector<Location> kept;
+      std::string note;
+      for (Location place : finding.locations) {
+        if (files_.contains(place.file)) {
+          note = place.note;
+          continue;
+        }
+        if (place.note.empty()) place.note = note;
+        note.clear();
+        kept.push_back(std::move(place));
+      }
+      if (!kept.empty()) finding.locations = std::move(kept);
     }
   }
-}
+
+  void hide(sim::Profile& profile) const {
+    std::erase_if(profile.lines,
+                  [&](const sim::LineCycles& line) { return files_.contains(line.location.file); });
+  }
+
+ private:
+  std::set<std::string> files_;
+};
 
 class GpuTarget final : public Target {
  public:
@@ -72,14 +87,16 @@ class GpuTarget final : public Target {
   Verdict check(const Plan& plan) const override {
     const Executable executable = compile(plan, "").executable;
     Verdict verdict = gpu::checkRules(spec_, executable);
-    pointAtSources(plan, executable, verdict);
+    GeneratedFiles(plan, executable).hide(verdict);
     return verdict;
   }
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
     const Executable executable = compile(plan, "").executable;
     sim::Outcome outcome = gpu::simulate(spec_, executable, options);
-    pointAtSources(plan, executable, outcome.verdict);
+    const GeneratedFiles generated(plan, executable);
+    generated.hide(outcome.verdict);
+    for (sim::CallOutcome& call : outcome.calls) generated.hide(call.profile);
     return outcome;
   }
 
@@ -88,6 +105,7 @@ class GpuTarget final : public Target {
              Lowered& lowered) const {
     Executable& executable = lowered.executable;
     const compiler::Source& source = plan.sourceOf(step);
+    const size_t callsBefore = executable.calls.size();
     const ParameterView view(step, executable.buffers);
     const std::string text =
         stage ? compiler::printStage(source, step, spec_, plan.choices, executable.buffers, *stage) : "";
@@ -100,6 +118,8 @@ class GpuTarget final : public Target {
       compiler::compileForGpu(source, step, spec_, plan.choices, executable);
     }
     if (stage) executable.programs.back() = {plan.programs[step.call.program].file, text};
+    // A function of empty tensors launches nothing.
+    if (executable.calls.size() == callsBefore) executable.programs.pop_back();
   }
 
   gpu::Spec spec_;

@@ -28,7 +28,8 @@ class Sketch {
   void addBuffer(TensorType type) {
     std::ranges::replace(type.shape, kDynamicSize, kSomeSize);
     const Word name{fmt::format("arg{}", request_.call.arguments.size()), request_.call.location};
-    buffers_.push_back({name, type.element, type.shape, Values{Values::Kind::Random}});
+    buffers_.push_back(
+        {name, type.element, type.shape, Values{.kind = Values::Kind::Random, .isPositive = true}});
     request_.uses.push_back({name});
     add({Argument::Pointer{name.text}});
   }

@@ -60,6 +60,7 @@ class Binder {
     if (plan_.verdict.hasError()) return;
     // A later call may give the type of a buffer that an earlier kernel takes.
     for (size_t i = 0; i < steps.size(); ++i) findEntry(workload_.calls[i], steps[i]);
+    checkChoicesApply(steps);
     for (size_t i = 0; i < steps.size(); ++i) addStep(workload_.calls[i], std::move(steps[i]));
     for (const Declaration& buffer : workload_.buffers) addExpectation(buffer);
   }
@@ -91,6 +92,14 @@ class Binder {
     }
     for (size_t i = 0; i < request.results.size(); ++i)
       hints_.emplace(request.results[i].text, hintFrom(step.entry->results[i]));
+  }
+
+  void checkChoicesApply(const std::vector<Step>& steps) const {
+    const auto& [pipeline, tileSizes, stages, swizzle] = workload_.choices;
+    if (pipeline.empty() && tileSizes.empty() && stages == 0 && swizzle == 0) return;
+    if (std::ranges::any_of(steps, &Step::isFunction)) return;
+    throw InputError({steps[0].call.location.file},
+                     "'compile' is for MLIR functions, and each call is of a kernel; remove it");
   }
 
   const Buffer& buffer(const Word& name) {

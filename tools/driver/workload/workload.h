@@ -34,6 +34,8 @@ struct Values {
   Location location;
   std::string path;
   std::vector<Literal> literals;
+  /// For the random inputs of a bare program.
+  bool isPositive = false;
 };
 
 struct Declaration {
