@@ -73,7 +73,7 @@ template <class To, class From>
 
 /// As in `modifiedProduct`, a result is flushed if it is subnormal when rounded to full precision.
 float narrowF64(double a, Modifiers modifiers) {
-  const float result = convert<float>(a, modifiers);
+  const auto result = convert<float>(a, modifiers);
   const bool isTiny = modifiers.has(Modifiers::Ftz) && std::abs(round<float>(2 * a, modifiers)) < 0x1p-125F;
   return isTiny ? std::copysign(0.0F, result) : result;
 }

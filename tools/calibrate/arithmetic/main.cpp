@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::string_view kUsage = R"(usage: tilegauge-probe COMMAND
   ptx                print a module with one kernel for each instruction form
+  cases              print a few operands for each form, for fold.py
   record CUBIN       run that module on the first GPU and print the recording, in binary
   compare RECORDING  list the forms in which tilegauge differs from the card
   digests RECORDING  print a digest of the card's results for each form
@@ -27,6 +28,17 @@ void printModule() {
   fmt::print(".version 8.7\n.target sm_90\n.address_size 64\n");
   size_t index = 0;
   for (const std::string& text : allProbes()) fmt::print("{}", Probe(text).kernel(kernelName(index++)));
+}
+
+/// Lines of "text;number of results;sources".
+void printCases() {
+  constexpr size_t kStride = 331;
+  for (const std::string& text : allProbes()) {
+    const Probe probe(text);
+    for (size_t index = text.size(); index < kCases; index += kStride) {
+      fmt::print("{};{};{}\n", text, probe.results().size(), formatCase(operandsFor(probe.sources()), index));
+    }
+  }
 }
 
 void record(const std::string& cubin) {
@@ -105,6 +117,8 @@ int main(int argc, char** argv) {
   try {
     if (argc == 2 && command == "ptx") {
       printModule();
+    } else if (argc == 2 && command == "cases") {
+      printCases();
     } else if (argc == 3 && command == "record") {
       record(argv[2]);
     } else if (argc == 3 && command == "compare") {

@@ -11,13 +11,17 @@ namespace tilegauge::probe {
 
 using Values = std::vector<uint64_t>;
 
-/// The results of one case. The text is a `Probe`'s.
-inline Values evaluateAll(const std::string& text, const Values& sources) {
+/// The results of one case.
+inline Values evaluateAll(const Probe& probe, const Values& sources) {
   Columns columns;
   for (const uint64_t source : sources) columns.push_back({source});
   Values results;
-  for (const auto& column : Probe(text).run(columns)) results.push_back(column.front());
+  for (const auto& column : probe.run(columns)) results.push_back(column.front());
   return results;
+}
+
+inline Values evaluateAll(const std::string& text, const Values& sources) {
+  return evaluateAll(Probe(text), sources);
 }
 
 inline uint64_t evaluate(const std::string& text, const Values& sources) {

@@ -108,6 +108,7 @@ class Generator {
 
   std::vector<uint64_t> randomRow() {
     std::vector<uint64_t> values;
+    values.reserve(elements_.size());
     for (size_t i = 0; i < elements_.size(); ++i) values.push_back(draw(i, values) & ones(elements_[i].bits));
     return values;
   }
