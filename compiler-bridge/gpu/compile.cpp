@@ -33,7 +33,7 @@ class Lowering : DispatchSink {
         where_(invocation.call.location),
         placement_(buffers),
         bound_(bindFunction(source, invocation, buffers, placement_)),
-        partition_(partition(bound_.function, costsFor(choices))),
+        partition_(partition(bound_.function, bound_.written, costsFor(choices))),
         program_(bound_.function, spec, partition_.stored, placement_) {}
 
   std::string printLinalg() {
@@ -56,7 +56,7 @@ class Lowering : DispatchSink {
       case Pattern::Loop: launchMap(program_, dispatch); break;
       case Pattern::Reduction: launchReduction(program_, dispatch); break;
       case Pattern::Contraction: launchProduct(program_, dispatch, choices_, where_); break;
-      case Pattern::Scatter: launchScatter(program_, cast<linalg::LinalgOp>(dispatch.root())); break;
+      case Pattern::Scatter: launchScatter(program_, dispatch.root()); break;
       case Pattern::ControlFlow: launchControlFlow(program_, dispatch.root()); break;
     }
   }

@@ -1,8 +1,11 @@
 #include "compiler-bridge/gpu/control_kernel.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 #include "compiler-bridge/gpu/program.h"
 #include "compiler-bridge/gpu/scatter_kernel.h"
 #include "compiler-bridge/tensor/stored_values.h"
+#include "compiler-bridge/tensor/updates.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -16,10 +19,10 @@ Values scalarsOf(ValueRange values) { return Values(llvm::make_filter_range(valu
 int64_t threadsFor(Operation* outer, const GpuProgram& program) {
   int64_t widest = 1;
   outer->walk([&](Operation* op) {
-    if (isControlFlow(op) || isa<tensor::InsertOp>(op) || op->getNumResults() == 0) return;
+    if (isControlFlow(op) || op->getNumResults() == 0) return;
     const Value result = op->getResult(0);
     if (!program.stored().contains(result) || isGiven(result)) return;
-    widest = std::max(widest, sizeOf(isa<tensor::InsertSliceOp>(op) ? op->getOperand(0) : result));
+    widest = std::max(widest, scatters(op) ? tripsOfScatter(op) : sizeOf(result));
   });
   if (widest == 1) return 1;
   return std::min<int64_t>({static_cast<int64_t>(llvm::alignTo(widest, kLanesPerWarp)), kMostThreads,
@@ -29,7 +32,8 @@ int64_t threadsFor(Operation* outer, const GpuProgram& program) {
 class ControlKernel {
  public:
   ControlKernel(GpuProgram& program, Operation* outer)
-      : stored_(program.stored()),
+      : program_(program),
+        stored_(program.stored()),
         placement_(program.placement()),
         outer_(outer),
         threads_(threadsFor(outer, program)),
@@ -61,42 +65,68 @@ class ControlKernel {
     });
   }
 
-  bool isIn(Value value, const Place& place) {
-    return stored_.contains(value) && placement_.of(value) == place;
-  }
-
   Place newPlace(Value result) {
     if (result.getDefiningOp() != outer_) placement_.assign(result, placement_.temporaryFor(result));
     return placement_.of(result);
   }
 
-  /// Whether all that reads the value, apart from one operand, is over before that operand's op starts.
-  bool isLastRead(Value value, const mlir::OpOperand& last) const {
-    Operation* op = last.getOwner();
-    return llvm::all_of(value.getUses(), [&](mlir::OpOperand& use) {
-      if (&use == &last) return true;
-      Operation* reader = op->getBlock()->findAncestorOpInBlock(*use.getOwner());
-      if (!reader->isBeforeInBlock(op)) return false;
-      return llvm::all_of(tensorsOf(reader->getResults()), [&](Value result) {
-        return stored_.contains(result) ||
-               (llvm::none_of(result.getUses(), [&](auto& u) { return &u == &last; }) &&
-                isLastRead(result, last));
-      });
-    });
+  /// Whether an op inside this kernel may turn the value's place into its own result's.
+  bool mayTake(Operation* op, Value value) {
+    if (op == outer_ || !value || !stored_.contains(value)) return false;
+    const bool isOwn = outer_->isAncestor(value.getParentBlock()->getParentOp())
+                           ? isa<mlir::BlockArgument>(value) || !isGiven(value)
+                           : llvm::any_of(outer_->getResults(), [&](Value result) {
+                               return program_.isIn(value, placement_.of(result));
+                             });
+    return isOwn && mayOverwrite(op, value, stored_);
   }
 
-  /// Gives the result a place that holds the operand: the operand's own, if nothing needs that any more.
-  Place takeOver(mlir::OpOperand& operand, Value result) {
-    Value value = operand.get();
-    const bool isLocal =
-        operand.getOwner() != outer_ && value.getParentBlock() == operand.getOwner()->getBlock();
-    const bool isOwned = stored_.contains(value) && (isa<mlir::BlockArgument>(value) || !isGiven(value));
-    if (isLocal && isOwned && isLastRead(value, operand)) {
+  /// Gives the op's result a place that holds the value: the value's own, if nothing needs that any more.
+  Place takeOver(Operation* op, Value value, Value result) {
+    if (mayTake(op, value)) {
       placement_.assign(result, placement_.of(value));
-    } else {
-      copy(value, newPlace(result));
+    } else if (const Place place = newPlace(result); !program_.isIn(value, place)) {
+      copy(value, place);
     }
     return placement_.of(result);
+  }
+
+  void placeResults(scf::IfOp branch) {
+    ValueSet taken;
+    for (const Value result : tensorsOf(branch.getResults())) {
+      const Value earlier = earlierStateOf(result);
+      if (mayTake(branch, earlier) && taken.insert(earlier).second) {
+        placement_.assign(result, placement_.of(earlier));
+      } else {
+        newPlace(result);
+      }
+    }
+  }
+
+  void placeResults(scf::ForOp loop) {
+    for (const auto [init, carried, result] :
+         llvm::zip_equal(loop.getInitArgs(), loop.getRegionIterArgs(), loop.getResults())) {
+      if (isTensor(result)) placement_.assign(carried, takeOver(loop, init, result));
+    }
+  }
+
+  void placeResults(scf::WhileOp loop) {
+    llvm::DenseMap<mlir::OpOperand*, Place> shared;
+    for (const auto [number, result] : llvm::enumerate(loop.getResults())) {
+      if (!isTensor(result)) continue;
+      mlir::OpOperand* init = initOf(loop, number);
+      if (init && !shared.contains(init)) {
+        shared[init] = takeOver(loop, init->get(), result);
+      } else {
+        newPlace(result);
+      }
+      placement_.assign(loop.getAfterArguments()[number], placement_.of(result));
+    }
+    for (const auto [init, carried] : llvm::zip_equal(loop->getOpOperands(), loop.getBeforeArguments())) {
+      if (!isTensor(carried)) continue;
+      placement_.assign(carried,
+                        shared.contains(&init) ? shared[&init] : takeOver(loop, init.get(), carried));
+    }
   }
 
   /// Copies what a terminator passes on to where its receivers are, as if all at once.
@@ -106,9 +136,9 @@ class ControlKernel {
     const Values targets = tensorsOf(receivers);
     SmallVector<std::tuple<Value, Place, std::optional<Place>>> moves;
     for (const auto [value, target] : llvm::zip_equal(tensorsOf(values), targets)) {
-      if (isIn(value, placement_.of(target))) continue;
+      if (program_.isIn(value, placement_.of(target))) continue;
       auto& [from, to, aside] = moves.emplace_back(value, placement_.of(target), std::nullopt);
-      if (llvm::any_of(targets, [&](Value other) { return isIn(value, placement_.of(other)); })) {
+      if (llvm::any_of(targets, [&](Value other) { return program_.isIn(value, placement_.of(other)); })) {
         copy(value, aside.emplace(placement_.temporaryFor(value)));
       }
     }
@@ -124,25 +154,10 @@ class ControlKernel {
   }
 
   void runControlFlow(Operation* op) {
-    auto loop = dyn_cast<scf::ForOp>(op);
-    auto whileLoop = dyn_cast<scf::WhileOp>(op);
     const Values operands =
         llvm::map_to_vector(scalarsOf(op->getOperands()), [&](Value v) { return elements_.scalar(v); });
-    for (const mlir::OpResult result : op->getResults()) {
-      if (!isTensor(result)) continue;
-      if (loop) {
-        placement_.assign(loop.getRegionIterArg(result.getResultNumber()),
-                          takeOver(*loop.getTiedLoopInit(result), result));
-      } else if (const Place place = newPlace(result); whileLoop) {
-        placement_.assign(whileLoop.getAfterArguments()[result.getResultNumber()], place);
-      }
-    }
-    if (whileLoop) {
-      for (const auto [init, argument] :
-           llvm::zip_equal(op->getOpOperands(), whileLoop.getBeforeArguments())) {
-        if (isTensor(argument)) takeOver(init, argument);
-      }
-    }
+    llvm::TypeSwitch<Operation*>(op).Case<scf::IfOp, scf::ForOp, scf::WhileOp>(
+        [&](auto each) { placeResults(each); });
     const Values results = scalarsOf(op->getResults());
     Operation* copied = b_.insert(
         Operation::create(op->getLoc(), op->getName(), ValueRange(results).getTypes(), operands,
@@ -187,40 +202,22 @@ class ControlKernel {
   }
 
   void runStored(Operation* op) {
-    if (auto insert = dyn_cast<tensor::InsertSliceOp>(op)) {
-      const Place place = takeOver(insert.getDestMutable(), insert);
-      const Value slice = insert.getSource();
-      forEach(sizeOf(slice), [&](const Index& position) {
-        const Indices inner = delinearize(position, shapeOf(slice));
-        const Indices outer = coordinatesInWhole(elements_, insert, insert, slice, inner);
-        kernel_.memory().store(place, linearize(outer, shapeOf(insert)), elements_.at(slice, inner));
+    if (scatters(op)) {
+      for (const Value result : op->getResults()) takeOver(op, earlierStateOf(result), result);
+      forEach(tripsOfScatter(op),
+              [&](const Index& trip) { runTripOfScatter(kernel_, placement_, op, trip); });
+      return;
+    }
+    for (const Value result : op->getResults()) {
+      const Place place = newPlace(result);
+      forEach(sizeOf(result), [&](const Index& position) {
+        kernel_.memory().store(place, position,
+                               elements_.compute(result, delinearize(position, shapeOf(result))));
       });
-    } else if (auto insert = dyn_cast<tensor::InsertOp>(op)) {
-      const Place place = takeOver(insert.getDestMutable(), insert);
-      Indices coordinates;
-      for (const auto [index, size] : llvm::zip_equal(insert.getIndices(), shapeOf(insert))) {
-        coordinates.push_back(elements_.offset(index, size));
-      }
-      forEach(1, [&](const Index&) {
-        kernel_.memory().store(place, linearize(coordinates, shapeOf(insert)),
-                               elements_.scalar(insert.getScalar()));
-      });
-    } else if (auto scatter = dyn_cast<linalg::LinalgOp>(op); scatter && !LoopNest(scatter).isRegular) {
-      for (mlir::OpOperand& init : scatter.getDpsInitsMutable())
-        takeOver(init, scatter.getTiedOpResult(&init));
-      forEach(LoopNest(scatter).kept.size(),
-              [&](const Index& trip) { scatterFrom(kernel_, placement_, scatter, trip); });
-    } else {
-      for (const Value result : op->getResults()) {
-        const Place place = newPlace(result);
-        forEach(sizeOf(result), [&](const Index& position) {
-          kernel_.memory().store(place, position,
-                                 elements_.compute(result, delinearize(position, shapeOf(result))));
-        });
-      }
     }
   }
 
+  GpuProgram& program_;
   const ValueSet& stored_;
   Placement& placement_;
   Operation* outer_;

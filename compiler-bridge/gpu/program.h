@@ -18,6 +18,9 @@ class GpuProgram {
   const gpu::Spec& spec() const { return spec_; }
   const ValueSet& stored() const { return stored_; }
   Placement& placement() { return placement_; }
+  bool isIn(Value value, const Place& place) {
+    return stored_.contains(value) && placement_.of(value) == place;
+  }
 
   mlir::gpu::GPUModuleOp kernels() const { return kernels_; }
   const std::vector<Call>& calls() const { return calls_; }

@@ -2,13 +2,19 @@
 
 #include "compiler-bridge/gpu/kernel.h"
 
+// Ops that change some elements of results which are already in memory: insertions, and linalg ops that
+// scatter.
 namespace tilegauge::compiler {
 
-/// Runs one trip of an op's kept loops, and all of its others in order, on results that are in memory.
-/// The kernel's accesses must be strictly ordered.
-void scatterFrom(Kernel& kernel, Placement& placement, linalg::LinalgOp op, const Index& trip);
+bool scatters(Operation* op);
 
-/// Copies the op's outputs to its results, and updates them there.
-void launchScatter(GpuProgram& program, linalg::LinalgOp op);
+/// The op's trips that are independent of each other.
+int64_t tripsOfScatter(Operation* op);
+
+/// Runs one of them. The kernel's accesses must be strictly ordered.
+void runTripOfScatter(Kernel& kernel, Placement& placement, Operation* op, const Index& trip);
+
+/// Copies the earlier states to the results, unless they are there already, and updates them.
+void launchScatter(GpuProgram& program, Operation* op);
 
 }  // namespace tilegauge::compiler

@@ -43,7 +43,7 @@ BoundFunction bindFunction(const Source& source, const Invocation& invocation, c
   bound.function = *bound.module->getOps<mlir::func::FuncOp>().begin();
   std::vector<Place> arguments = argumentPlaces(bound.function, invocation.call);
   mergeAliases(bound.function, arguments);
-  const SmallVector<unsigned> written = normalize(bound.function);
+  bound.written = normalize(bound.function);
   for (const auto& [parameter, place] : llvm::zip_equal(bound.function.getArguments(), arguments)) {
     placement.assign(parameter, place);
   }
@@ -52,7 +52,7 @@ BoundFunction bindFunction(const Source& source, const Invocation& invocation, c
   for (const auto& [name, value] : llvm::zip(invocation.results, returned)) {
     bound.results.push_back(placeOf(name, 0, value));
   }
-  for (const unsigned number : written) {
+  for (const unsigned number : bound.written) {
     const Place& place = bound.results.emplace_back(arguments[number]);
     if (llvm::count_if(arguments, [&](const Place& other) { return other.overlaps(place); }) > 1) {
       throw Unsupported(

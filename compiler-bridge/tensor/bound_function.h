@@ -11,6 +11,8 @@ namespace tilegauge::compiler {
 struct BoundFunction {
   mlir::OwningOpRef<mlir::ModuleOp> module;
   mlir::func::FuncOp function;
+  /// As `normalize` returns them.
+  SmallVector<unsigned> written;
   std::vector<Place> results;
 };
 

@@ -2,6 +2,7 @@
 
 #include "compiler-bridge/tensor/probe.h"
 #include "compiler-bridge/tensor/stored_values.h"
+#include "compiler-bridge/tensor/updates.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -30,8 +31,8 @@ class Partitioner {
   Partitioner(Partition& partition, const FusionCosts& costs)
       : stored_(partition.stored), dispatches_(partition.dispatches), costs_(costs) {}
 
-  void add(Operation* op) {
-    const Pattern pattern = patternOf(op, costs_);
+  void add(Operation* op, bool inPlace) {
+    const Pattern pattern = inPlace && !isControlFlow(op) ? Pattern::Scatter : patternOf(op, costs_);
     const Values inputs = storedSourcesOf(op, stored_);
     for (const size_t host : hostsFor(inputs)) {
       if (const auto role = roleIn(host, op, pattern)) {
@@ -135,15 +136,19 @@ void keepWhatEscapes(std::vector<Dispatch>& dispatches, ValueRange results) {
 
 }  // namespace
 
-Partition partition(mlir::func::FuncOp function, const FusionCosts& costs) {
+Partition partition(mlir::func::FuncOp function, ArrayRef<unsigned> written, const FusionCosts& costs) {
   Partition result{chooseStoredValues(function, costs)};
+  const ValueRange returned = function.front().getTerminator()->getOperands();
+  for (const auto [number, last] : llvm::zip_equal(written, returned.take_back(written.size()))) {
+    result.inPlace.insert_range(keepInPlace(function.getArgument(number), last, result.stored));
+  }
   Partitioner partitioner(result, costs);
   for (Operation& op : function.front()) {
     if (op.getNumResults() > 0 && result.stored.contains(op.getResult(0)) && !isGiven(op.getResult(0))) {
-      partitioner.add(&op);
+      partitioner.add(&op, result.inPlace.contains(op.getResult(0)));
     }
   }
-  keepWhatEscapes(result.dispatches, function.front().getTerminator()->getOperands());
+  keepWhatEscapes(result.dispatches, returned);
   return result;
 }
 

@@ -37,11 +37,14 @@ struct Dispatch {
 
 struct Partition {
   ValueSet stored;
+  /// Later states of a memref argument that never leave its place.
+  ValueSet inPlace;
   /// In an order in which they can run.
   std::vector<Dispatch> dispatches;
 };
 
-Partition partition(mlir::func::FuncOp function, const FusionCosts& costs);
+/// `written` is what `normalize` returned.
+Partition partition(mlir::func::FuncOp function, ArrayRef<unsigned> written, const FusionCosts& costs);
 
 /// Whether a reduction's input is contiguous along what is reduced, and not along its results.
 bool reducesRows(linalg::LinalgOp op, const ValueSet& stored);

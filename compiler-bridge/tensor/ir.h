@@ -54,6 +54,10 @@ inline unsigned bitsOf(Type scalar) { return scalar.isIndex() ? 64 : scalar.getI
 /// In memory, an element takes a power of two of bytes.
 inline int64_t bytesOf(Type scalar) { return std::max<int64_t>(1, llvm::PowerOf2Ceil(bitsOf(scalar)) / 8); }
 
+inline bool isReshape(Operation* op) {
+  return isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::ReshapeOp, tensor::CastOp>(op);
+}
+
 inline bool isControlFlow(Operation* op) { return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op); }
 
 }  // namespace tilegauge::compiler

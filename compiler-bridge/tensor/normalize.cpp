@@ -4,6 +4,7 @@
 
 #include "compiler-bridge/frontend/passes.h"
 #include "compiler-bridge/tensor/forall.h"
+#include "compiler-bridge/tensor/loop_nest.h"
 #include "compiler-bridge/tensor/memrefs_to_tensors.h"
 #include "compiler-bridge/tensor/supported.h"
 
@@ -71,6 +72,16 @@ void fuseMultiplyAdds(linalg::LinalgOp op) {
   }
 }
 
+void zeroCopiedEmpties(tensor::EmptyOp empty) {
+  mlir::ImplicitLocOpBuilder b(empty.getLoc(), empty);
+  const Value zero = arith::ConstantOp::create(b, b.getZeroAttr(empty.getType()));
+  empty.getResult().replaceUsesWithIf(zero, [](mlir::OpOperand& use) {
+    auto reader = dyn_cast<linalg::LinalgOp>(use.getOwner());
+    return !reader || (readsOperand(reader, use) && !reader.payloadUsesValueFromOperand(&use));
+  });
+  if (zero.use_empty()) zero.getDefiningOp()->erase();
+}
+
 void separateResults(mlir::func::FuncOp function) {
   Operation* exit = function.front().getTerminator();
   mlir::ImplicitLocOpBuilder b(exit->getLoc(), exit);
@@ -80,7 +91,7 @@ void separateResults(mlir::func::FuncOp function) {
     if (!isTensor(value)) {
       operand.set(tensor::FromElementsOp::create(b, mlir::RankedTensorType::get({}, value.getType()), value));
     } else if (Operation* op = value.getDefiningOp();
-               !op || isa<arith::ConstantOp, tensor::EmptyOp>(op) || !returned.insert(value).second) {
+               !op || isa<arith::ConstantOp>(op) || !returned.insert(value).second) {
       const Value target = tensor::EmptyOp::create(b, shapeOf(value), elementOf(value));
       operand.set(linalg::CopyOp::create(b, value, target).getResult(0));
     }
@@ -107,7 +118,9 @@ SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
                     tensor::TensorDialect, mlir::vector::VectorDialect>();
   requireOneBlock(function);
   serializeForalls(function);
-  runPipeline(function, "lower-affine,scf-parallel-for-to-nested-fors,canonicalize");
+  runPipeline(function,
+              "lower-affine,scf-parallel-for-to-nested-fors,canonicalize,fold-memref-alias-ops,"
+              "lower-affine");
   const SmallVector<unsigned> written = memrefsToTensors(function);
   dropResultCasts(function);
   runPipeline(function, "canonicalize,cse");
@@ -116,6 +129,7 @@ SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
   runPipeline(function, "resolve-shaped-type-result-dims,lower-affine,canonicalize");
   requireSupported(function);
   function.walk(fuseMultiplyAdds);
+  function.walk(zeroCopiedEmpties);
   separateResults(function);
   return written;
 }

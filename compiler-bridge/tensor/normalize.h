@@ -8,6 +8,7 @@ namespace tilegauge::compiler {
 /// - It works on tensors of static shapes, with no side effect, and its only control flow is `scf.for`, `if`
 ///   and `while`. Short loops around large ops are unrolled.
 /// - A product that is only added to an accumulator is a fused multiply-add.
+/// - `tensor.empty` is read only where a payload computes with it. Where it would be copied it is zero.
 /// - Each result is a value of its own, computed by an op.
 ///
 /// A memref argument becomes a tensor. If the function writes it, its last contents become one more result.

@@ -26,7 +26,7 @@ enum class Pattern {
   /// A reduction with a Combiner.
   Reduction,
   Contraction,
-  /// A linalg op that writes some elements several times or not at all.
+  /// Some elements are written several times or not at all: by a linalg op, or by an insertion in place.
   Scatter,
   /// `scf.for`, `scf.if` or `scf.while`, with all that is inside.
   ControlFlow,

@@ -1,6 +1,7 @@
 #include "compiler-bridge/tensor/schedule.h"
 
 #include "compiler-bridge/tensor/stored_values.h"
+#include "compiler-bridge/tensor/updates.h"
 
 namespace tilegauge::compiler {
 
@@ -24,6 +25,10 @@ void schedule(mlir::func::FuncOp function, const Partition& partition, ArrayRef<
   for (const Dispatch& dispatch : partition.dispatches) {
     Values unread;
     for (const auto& [value, role, escapes] : dispatch.members) {
+      if (partition.inPlace.contains(value)) {
+        placement.assign(value, placement.of(earlierStateOf(value)));
+        continue;
+      }
       // A scatter and a loop work in their results' places, wanted or not.
       if (!escapes && dispatch.pattern < Pattern::Scatter) continue;
       const size_t result = llvm::find(returned, value) - returned.begin();

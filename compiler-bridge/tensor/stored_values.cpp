@@ -47,7 +47,7 @@ double arithmeticOf(Operation* op) {
 
 /// Whether element i of the op's results reads element i of the source, and no other.
 bool readsInPlace(Operation* op, Value source) {
-  if (isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::ReshapeOp, tensor::CastOp>(op)) return true;
+  if (isReshape(op)) return true;
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   if (!structured || !llvm::is_contained(op->getOperands(), source)) return false;
   const mlir::AffineMap output = structured.getIndexingMapMatchingResult(op->getOpResult(0));
@@ -93,7 +93,10 @@ class Chooser {
     if (patterns_.lookup(op) != Pattern::Pointwise || isGiven(op->getResult(0))) return true;
     // In a loop these update their destination in place.
     if (!isAtTop(op) && isa<tensor::InsertOp, tensor::InsertSliceOp>(op)) return true;
-    return llvm::is_contained(op->getUsers(), op->getBlock()->getTerminator());
+    const bool readsMemory = llvm::any_of(sourcesOf(op), isTensor) && isTensor(op->getResult(0));
+    return llvm::any_of(op->getUsers(), [&](Operation* user) {
+      return isa<mlir::func::ReturnOp>(user) || (readsMemory && isa<scf::YieldOp, scf::ConditionOp>(user));
+    });
   }
 
   bool paysToStore(Operation* op, const Demand& demand) const {

@@ -129,6 +129,32 @@ TEST(Placement, LetsAResultReplaceAnArgument) {
   dead.expectHostValues();
 }
 
+TEST(Placement, TouchesOnlyWhatAFunctionWritesOfAMemref) {
+  const Source source(R"(func.func @main(%y: memref<8xi32>) {
+  %one = arith.constant 1 : i32
+  %c4 = arith.constant 4 : index
+  %c6 = arith.constant 6 : index
+  %start = memref.subview %y[0] [2] [1] : memref<8xi32> to memref<2xi32, strided<[1]>>
+  linalg.fill ins(%one : i32) outs(%start : memref<2xi32, strided<[1]>>)
+  affine.for %i = 2 to 8 {
+    %early = arith.cmpi ult, %i, %c4 : index
+    scf.if %early {
+      %before = affine.load %y[%i - 1] : memref<8xi32>
+      affine.store %before, %y[%i] : memref<8xi32>
+    }
+  }
+  memref.store %one, %y[%c6] : memref<8xi32>
+  return
+})",
+                      "test.mlir");
+  Executable executable{.buffers = {{"y", {{ElementType::I32, {8}}}}}};
+  compileForGpu(source, {{.arguments = {{Argument::Pointer{"y"}}}}}, gpu::readSpec(loadMachine("a100")), {},
+                executable);
+  const sim::Outcome outcome = simulateOnA100(executable);
+  EXPECT_TRUE(outcome.verdict.findings.empty());
+  EXPECT_THAT(outcome.buffers.at("y").unwritten, testing::ElementsAre(0, 0, 0, 0, 1, 1, 0, 1));
+}
+
 TEST(Compile, IsDeterministic) {
   EXPECT_EQ(Compiled(chainOfProducts(2)).ptx(), Compiled(chainOfProducts(2)).ptx());
 }

@@ -58,7 +58,9 @@ class Generator {
       types.push_back(typeOf(value.shape));
     }
     return fmt::format(
-        "func.func @main({0}) -> ({1}) {{\n  %three = arith.constant 3 : i32\n{2}  return {3} : {1}\n}}\n",
+        "func.func @main({0}) -> ({1}) {{\n  %three = arith.constant 3 : i32\n  %c0 = arith.constant 0 : "
+        "index\n  %c1 = arith.constant 1 : index\n  %c3 = arith.constant 3 : index\n{2}  return {3} : "
+        "{1}\n}}\n",
         fmt::join(parameters_, ", "), fmt::join(types, ", "), body_, fmt::join(names, ", "));
   }
 
@@ -114,7 +116,9 @@ class Generator {
         break;
       case 1: reshape(x); break;
       case 2: slice(x); break;
-      case 3: loop(x); break;
+      case 3:
+      case 4: controlFlow(x); break;
+      case 5: slice(x); break;
       case 11: pad(x); break;
       case 12: concatenate(x); break;
       default: generic(x);
@@ -195,26 +199,62 @@ class Generator {
                               fmt::join(types, ", "), typeOf(shape)));
   }
 
-  /// The body is more random ops. It carries two tensors, and may swap them.
-  void loop(const Named& x) {
+  /// More random ops, of which two values like `x` are picked.
+  std::string region(const Named& x, const Words& arguments) {
     const std::vector<Named> outside = values_;
-    const Named y = shaped(x.shape);
-    const std::string id = fresh();
-    body_ += fmt::format(
-        "  {0}.from = arith.constant 0 : index\n  {0}.by = arith.constant 1 : index\n  {0}.to = "
-        "arith.constant {1} : index\n"
-        "  {0}:2 = scf.for {0}.i = {0}.from to {0}.to step {0}.by iter_args({0}.x = {2}, {0}.y = {3}) -> "
-        "({4}, {4}) {{\n",
-        id, 2 + below(2), x.name, y.name, typeOf(x.shape));
-    values_.push_back({id + ".y", x.shape});
-    values_.push_back({id + ".x", x.shape});
-    for (int64_t ops = 1 + below(3); ops > 0 && std::ssize(values_) < 12; --ops) addOp(pick());
+    for (const std::string& name : arguments) values_.push_back({name, x.shape});
+    for (int64_t ops = below(4); ops > 0 && std::ssize(values_) < 14; --ops) addOp(pick());
     std::erase_if(values_, [&](const Named& value) { return value.shape != x.shape; });
-    body_ += fmt::format("  scf.yield {0}, {1} : {2}, {2}\n  }}\n", values_.back().name, pick().name,
-                         typeOf(x.shape));
+    const std::string last = values_.back().name;
+    const std::string other = values_[std::max<int64_t>(0, std::ssize(values_) - 1 - below(4))].name;
     values_ = outside;
-    values_.push_back({id + "#1", x.shape});
-    values_.push_back({id + "#0", x.shape});
+    return fmt::format("{0}, {1} : {2}, {2}", last, other, typeOf(x.shape));
+  }
+
+  /// A for, a while or an if, which passes on two tensors and may swap them.
+  void controlFlow(const Named& x) {
+    const std::string id = fresh();
+    const std::string y = shaped(x.shape).name;
+    const std::string type = typeOf(x.shape);
+    const auto append = [&](fmt::string_view format, const std::string& passed = "") {
+      body_ += fmt::format(fmt::runtime(format), id, x.name, y, type, passed);
+    };
+    switch (below(3)) {
+      case 0:
+        append(
+            "  {0}:2 = scf.for {0}.i = %c0 to %c3 step %c1 iter_args({0}.x = {1}, {0}.y = {2}) -> ({3}, {3}) "
+            "{{\n");
+        break;
+      case 1:
+        append(
+            "  {0}.n, {0}:2 = scf.while ({0}.i = %c0, {0}.p = {1}, {0}.q = {2}) : (index, {3}, {3}) -> "
+            "(index, {3}, {3}) {{\n");
+        append(
+            "  {0}.go = arith.cmpi ult, {0}.i, %c3 : index\n  scf.condition({0}.go) {0}.i, {4}\n  }} do {{\n"
+            "  ^bb0({0}.j: index, {0}.x: {3}, {0}.y: {3}):\n  {0}.k = arith.addi {0}.j, %c1 : index\n",
+            withIndex(region(x, {id + ".q", id + ".p"})));
+        append("  scf.yield {0}.k, {4}\n  }}\n", withIndex(region(x, {id + ".y", id + ".x"})));
+        return defineBoth(id, x.shape);
+      default:
+        append(
+            "  {0}.v = tensor.extract {4}[] : tensor<i32>\n  {0}.go = arith.trunci {0}.v : i32 to i1\n"
+            "  {0}:2 = scf.if {0}.go -> ({3}, {3}) {{\n",
+            argument({}).name);
+        append("  scf.yield {4}\n  }} else {{\n", region(x, {y, x.name}));
+        append("  scf.yield {4}\n  }}\n", region(x, {y, x.name}));
+        return defineBoth(id, x.shape);
+    }
+    append("  scf.yield {4}\n  }}\n", region(x, {id + ".y", id + ".x"}));
+    defineBoth(id, x.shape);
+  }
+
+  static std::string withIndex(std::string passed) {
+    return passed.replace(passed.find(" : "), 3, " : index, ");
+  }
+
+  void defineBoth(const std::string& id, const Sizes& shape) {
+    values_.push_back({id + "#1", shape});
+    values_.push_back({id + "#0", shape});
   }
 
   Indexing indexing(const Sizes& extents, int64_t oddsOfSums) {

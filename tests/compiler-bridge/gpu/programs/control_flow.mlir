@@ -60,7 +60,8 @@ func.func @rows_shifted_down(%x: tensor<6x40xi32>) -> tensor<6x40xi32> {
 }
 
 // launches: control
-func.func @tiled_by_hand(%x: tensor<8x16xf32>, %y: tensor<8x16xf32>) -> tensor<8x16xf32> {
+func.func @tiled_by_hand(%x: tensor<8x16xf32>) -> tensor<8x16xf32> {
+  %y = tensor.empty() : tensor<8x16xf32>
   %0 = scf.forall (%i) in (8) shared_outs(%out = %y) -> tensor<8x16xf32> {
     %row = tensor.extract_slice %x[%i, 0] [1, 16] [1, 1] : tensor<8x16xf32> to tensor<16xf32>
     %1 = arith.mulf %row, %row : tensor<16xf32>
@@ -86,7 +87,7 @@ func.func @memref_transposed_onto_itself(%a: memref<12x12xi32>) {
   return
 }
 
-// launches: map copy
+// launches: map scatter
 func.func @views_of_memrefs(%a: memref<4x6xf32>, %b: memref<8x24xf32>) {
   %flat = memref.collapse_shape %a [[0, 1]] : memref<4x6xf32> into memref<24xf32>
   %row = memref.subview %b[3, 0] [1, 24] [1, 1] : memref<8x24xf32> to memref<24xf32, strided<[1], offset: 72>>
@@ -95,7 +96,7 @@ func.func @views_of_memrefs(%a: memref<4x6xf32>, %b: memref<8x24xf32>) {
   return
 }
 
-// launches: control copy
+// launches: control
 func.func @running_sum_of_positives(%x: memref<50xi32>) {
   %zero = arith.constant 0 : i32
   affine.for %i = 1 to 50 {
