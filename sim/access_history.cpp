@@ -1,5 +1,6 @@
 #include "sim/access_history.h"
 
+#include <algorithm>
 #include <bit>
 #include <utility>
 
@@ -18,6 +19,30 @@ bool followsOneOf(Stamp several, const Viewpoint& view) {
   return several && (view.self.distanceTo(several) <= several.spread() || view.follows(alone(several)));
 }
 
+/// Cell `first + i` of the page is touched by the run's agent `i >> shift`.
+struct RunCells {
+  size_t first;
+  uint32_t shift;
+  uint32_t count;
+
+  RunCells(const AccessHistory::Run& run, uint32_t cellShift, uint32_t pageBytes)
+      : first((run.offset % pageBytes) >> cellShift),
+        shift(std::countr_zero(run.size) - cellShift),
+        count(run.count << shift) {}
+
+  template <typename StampOf>
+  bool allPrecede(Viewpoint view, StampOf stampOf) const {
+    const Stamp self = view.self;
+    uint32_t open = 0;
+    for (uint32_t i = 0; i < count; ++i) {
+      view.self = self.plusAgents(i >> shift);
+      const Stamp earlier = stampOf(first + i);
+      open |= uint32_t{static_cast<bool>(earlier)} & uint32_t{!view.plainlyFollows(earlier)};
+    }
+    return open == 0;
+  }
+};
+
 template <typename Cell>
 void split(std::vector<Cell>& cells, size_t count, uint32_t shift) {
   if (cells.empty()) return;
@@ -27,6 +52,45 @@ void split(std::vector<Cell>& cells, size_t count, uint32_t shift) {
 }
 
 }  // namespace
+
+AccessHistory::Page* AccessHistory::pageFor(const Run& run) {
+  return run.offset % kPageBytes + run.size * run.count <= kPageBytes ? &pageFor(run.offset, run.size)
+                                                                      : nullptr;
+}
+
+bool AccessHistory::checkPlainReads(const Run& run, const Viewpoint& view) {
+  const Page* page = pageFor(run);
+  if (page == nullptr || !page->crowds.empty()) return false;
+  const RunCells cells = {run, page->shift, kPageBytes};
+  return page->writes.empty() ||
+         cells.allPrecede(view, [&](size_t cell) { return page->writes[cell].stamp; });
+}
+
+bool AccessHistory::notePlainReads(const Run& run, Stamp reader, uint32_t groupFloor) {
+  Page* page = pageFor(run);
+  if (page == nullptr) return false;
+  if (page->reads.empty()) page->reads.resize(cellCount(*page));
+  const RunCells cells = {run, page->shift, kPageBytes};
+  Stamp* reads = page->reads.data() + cells.first;
+  for (uint32_t i = 0; i < cells.count; ++i)
+    reads[i] = reader.plusAgents(i >> cells.shift).standingAlsoFor(reads[i], groupFloor);
+  return true;
+}
+
+bool AccessHistory::writePlainly(const Run& run, const Viewpoint& view, uint32_t site) {
+  if (view.self.isStrong() || !checkPlainReads(run, view)) return false;
+  Page& page = *pageFor(run);
+  const RunCells cells = {run, page.shift, kPageBytes};
+  if (!page.reads.empty()) {
+    if (!cells.allPrecede(view, [&](size_t cell) { return page.reads[cell]; })) return false;
+    std::fill_n(page.reads.data() + cells.first, cells.count, Stamp());
+  }
+  if (page.writes.empty()) page.writes.resize(cellCount(page));
+  Write* writes = page.writes.data() + cells.first;
+  const Stamp writer = view.self;
+  for (uint32_t i = 0; i < cells.count; ++i) writes[i] = {writer.plusAgents(i >> cells.shift), site};
+  return true;
+}
 
 AccessHistory::Write AccessHistory::lastWrite(uint64_t offset) const {
   if (pages_.empty()) return {};

@@ -77,6 +77,19 @@ class AccessHistory {
     }
   }
 
+  /// Accesses by `count` successive agents, each right after the one before.
+  struct Run {
+    uint64_t offset = 0;
+    uint32_t size = 0;
+    uint32_t count = 0;
+  };
+
+  /// These do for a whole run what the three above do for one access, if all of it is plainly in order.
+  /// If they return false they have done nothing. The stamp is the first agent's.
+  bool checkPlainReads(const Run& run, const Viewpoint& view);
+  bool notePlainReads(const Run& run, Stamp reader, uint32_t groupFloor);
+  bool writePlainly(const Run& run, const Viewpoint& view, uint32_t site);
+
   Write lastWrite(uint64_t offset) const;
 
   /// Forgets all accesses, and keeps the memory for more.
@@ -121,6 +134,8 @@ class AccessHistory {
   size_t cellCount(const Page& page) const {
     return ((std::min<uint64_t>(bytes_, kPageBytes) - 1) >> page.shift) + 1;
   }
+  /// Null if the run leaves the page.
+  Page* pageFor(const Run& run);
   void keep(Page& page, size_t cell, const Crowd& crowd) const;
   void refine(Page& page, uint32_t size) const;
   bool judgeRead(Page& page, size_t cell, const Viewpoint& view, ReadResult& result) const;

@@ -47,6 +47,12 @@ class [[gnu::packed, gnu::aligned(4)]] Stamp {
                               int{differing >> kGroupAt != 0});
   }
 
+  /// Whether all that it stands for is in that unit of the other's. The unit is not All.
+  bool isWithin(Reach unit, Stamp other) const {
+    return (uint32_t{(bits_ ^ other.bits_) >> kUnitAt[static_cast<size_t>(unit)] == 0} &
+            uint32_t{spread() <= unit}) != 0;
+  }
+
   /// Widened to take in an earlier stamp, unless this one's group has passed a barrier since.
   Stamp standingAlsoFor(Stamp earlier, uint32_t groupFloor) const {
     const Reach reach = std::max(earlier.spread(), distanceTo(earlier));
@@ -56,8 +62,7 @@ class [[gnu::packed, gnu::aligned(4)]] Stamp {
 
   /// The key under which a Clock holds the agent, its team or its group.
   uint64_t key(Reach unit) const {
-    constexpr std::array<int, 3> kAt = {kAgentAt, kTeamAt, kGroupAt};
-    const int at = kAt[static_cast<size_t>(unit)];
+    const int at = kUnitAt[static_cast<size_t>(unit)];
     return (bits_ >> at << at) | static_cast<uint64_t>(unit);
   }
 
@@ -67,6 +72,7 @@ class [[gnu::packed, gnu::aligned(4)]] Stamp {
   static constexpr int kAgentAt = 30;
   static constexpr int kTeamAt = 35;
   static constexpr int kGroupAt = 40;
+  static constexpr std::array<int, 3> kUnitAt = {kAgentAt, kTeamAt, kGroupAt};
 
   static Stamp fromBits(uint64_t bits) {
     Stamp stamp;
@@ -92,8 +98,11 @@ struct Viewpoint {
 
   /// Whether program order or a floor puts all that `earlier` stands for before this access.
   bool plainlyFollows(Stamp earlier) const {
-    const std::array<uint32_t, 4> floors = {~0U, teamFloor, groupFloor, 0};
-    return earlier.time() < floors[static_cast<size_t>(reachOf(earlier))];
+    const uint32_t time = earlier.time();
+    // Without branches, so that a loop over cells is vectorised.
+    return (uint32_t{earlier.isWithin(Reach::Agent, self)} |
+            (uint32_t{earlier.isWithin(Reach::Team, self)} & uint32_t{time < teamFloor}) |
+            (uint32_t{earlier.isWithin(Reach::Group, self)} & uint32_t{time < groupFloor})) != 0;
   }
 
   /// May be false for a stamp of several agents although each of them is followed.

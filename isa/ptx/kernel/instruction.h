@@ -68,7 +68,8 @@ enum class SpecialRegister : uint8_t {
   TidX, TidY, TidZ, NtidX, NtidY, NtidZ, CtaidX, CtaidY, CtaidZ, NctaidX, NctaidY, NctaidZ,
   LaneId, WarpId, NWarpId, SmId, NSmId, GridId,
   LanemaskEq, LanemaskLe, LanemaskLt, LanemaskGe, LanemaskGt,
-  DynamicSmemSize, TotalSmemSize, Zero, One, Clock, ClockHi, GlobalTimer, GlobalTimerHi,
+  DynamicSmemSize, TotalSmemSize, GridWorkspace, GridWorkspaceHi, Zero, One,
+  Clock, ClockHi, GlobalTimer, GlobalTimerHi,
 };
 // clang-format on
 

@@ -60,10 +60,18 @@ void decodeRoutine(KernelBuilder& kernelBuilder, uint32_t index) {
 
 }  // namespace
 
+const Variable& reservedShared() {
+  static const Variable variable = {
+      .name = "reserved_smem", .space = Space::Shared, .bytes = 512, .alignment = 128};
+  return variable;
+}
+
 uint64_t Kernel::staticSharedBytes() const {
   uint64_t bytes = 0;
   for (const Symbol& symbol : symbols) {
-    if (symbol.kind != Symbol::Kind::Shared || isDynamicShared(*symbol.variable)) continue;
+    if (symbol.kind != Symbol::Kind::Shared || isDynamicShared(*symbol.variable) ||
+        symbol.variable == &reservedShared())
+      continue;
     const uint64_t alignment = symbol.variable->alignment;
     bytes = (bytes + alignment - 1) / alignment * alignment + symbol.variable->bytes;
   }

@@ -58,6 +58,10 @@ struct Symbol {
 /// Every `.extern .shared` array with no size starts at the launch's dynamic shared memory.
 inline bool isDynamicShared(const Variable& variable) { return variable.bytes == 0; }
 
+/// The driver's part of a block's shared memory, which cooperative groups use through
+/// `%reserved_smem_offset_1`. It does not count as the kernel's own.
+const Variable& reservedShared();
+
 /// A call's `sources` are the address of an indirect callee or None, then the arguments. Arguments and
 /// `results` are registers, immediates or symbols in the frame.
 struct CallSite {

@@ -115,6 +115,7 @@ Value RoutineBuilder::lookUp(const Operand& operand) {
     }
     return valueOf(*variable);
   }
+  if (name == "%reserved_smem_offset_1") return valueOf(reservedShared());
   if (const Function* function = kernel_.function(name)) {
     if (!function->hasBody || function->isEntry) unsupported(fmt::format("the address of '{}'", name));
     return {Value::Kind::Symbol, Width::Double, kernel_.symbolOf(*function)};

@@ -8,7 +8,8 @@ namespace tilegauge::ptx {
 
 std::optional<SpecialRegister> findSpecialRegister(std::string_view name) {
   using enum SpecialRegister;
-  // A launch without clusters has clusters of one block.
+  // A launch without clusters has clusters of one block. A cooperative launch finds its grid barrier
+  // through two of the driver's registers, and every launch here may be cooperative.
   // clang-format off
   static const std::unordered_map<std::string_view, SpecialRegister> table = {
       {"%tid.x", TidX}, {"%tid.y", TidY}, {"%tid.z", TidZ},
@@ -25,6 +26,7 @@ std::optional<SpecialRegister> findSpecialRegister(std::string_view name) {
       {"%lanemask_eq", LanemaskEq}, {"%lanemask_le", LanemaskLe}, {"%lanemask_lt", LanemaskLt},
       {"%lanemask_ge", LanemaskGe}, {"%lanemask_gt", LanemaskGt},
       {"%dynamic_smem_size", DynamicSmemSize}, {"%total_smem_size", TotalSmemSize},
+      {"%envreg2", GridWorkspace}, {"%envreg1", GridWorkspaceHi},
       {"%clock", Clock}, {"%clock64", Clock}, {"%clock_hi", ClockHi},
       {"%globaltimer", GlobalTimer}, {"%globaltimer_lo", GlobalTimer}, {"%globaltimer_hi", GlobalTimerHi},
   };

@@ -18,13 +18,30 @@ uint64_t partsOf(const Target& target) {
   return lowBits(((target.end() - 1) >> shift) + 1) & ~lowBits(target.begin() >> shift);
 }
 
-void flush(Region& region, uint32_t floor) {
-  for (const DeferredReads::Read& read : region.deferred.reads) {
-    for (const uint32_t lane : Lanes(read.shape->lanes)) {
-      region.history.noteRead(read.offset + read.shape->deltas[lane], read.shape->bytes,
-                              read.stamp.plusAgents(lane), floor);
-    }
+/// Returns the lanes that are left once `settle` has had each run of them that is long enough to be worth it.
+template <typename Settle>
+LaneMask settleRuns(const AccessShape& shape, uint64_t offset, LaneMask lanes, Settle settle) {
+  constexpr uint32_t kMostRuns = 8;
+  if (lanes != shape.lanes || shape.runCount > kMostRuns) return lanes;
+  for (const AccessShape::Run& run : shape.runs()) {
+    if (settle({offset + shape.deltas[run.first], shape.bytes, run.count}, run.first)) lanes &= ~run.lanes();
   }
+  return lanes;
+}
+
+void note(Region& region, const DeferredReads::Read& read, LaneMask lanes, uint32_t floor) {
+  const AccessShape& shape = *read.shape;
+  const auto settle = [&](const sim::AccessHistory::Run& run, uint32_t first) {
+    return region.history.notePlainReads(run, read.stamp.plusAgents(first), floor);
+  };
+  for (const uint32_t lane : Lanes(settleRuns(shape, read.offset, lanes, settle))) {
+    region.history.noteRead(read.offset + shape.deltas[lane], shape.bytes, read.stamp.plusAgents(lane),
+                            floor);
+  }
+}
+
+void flush(Region& region, uint32_t floor) {
+  for (const DeferredReads::Read& read : region.deferred.reads) note(region, read, read.shape->lanes, floor);
   region.deferred.reads.clear();
   region.deferred.readParts = 0;
 }
@@ -46,7 +63,10 @@ void addRace(const Issue& issue, const Target& target, uint32_t lane, sim::Acces
 void checkEarlierWrites(const Issue& issue, const Target& target, LaneMask lanes, DoubtfulReads& doubtful) {
   Region& region = target.region;
   Viewpoints views(issue);
-  for (const uint32_t lane : Lanes(lanes)) {
+  const auto settle = [&](const sim::AccessHistory::Run& run, uint32_t first) {
+    return region.history.checkPlainReads(run, views.of(first));
+  };
+  for (const uint32_t lane : Lanes(settleRuns(target.shape, target.offset, lanes, settle))) {
     sim::AccessHistory::ReadResult result;
     if (!region.history.checkRead(target.offsetOf(lane), target.shape.bytes, views.of(lane), result))
       continue;
@@ -72,6 +92,13 @@ void checkLaterWrites(const Issue& issue, const Target& target, LaneMask lanes, 
   }
 }
 
+/// A struct's padding is read along with its fields, is only copied, and is the same in every lane.
+bool looksLikePadding(const Issue& issue, Operand operand, Undefined value) {
+  return issue.step.action == ptx::Action::Store && !value.isComputed &&
+         issue.warp.block.origins[value.origin].isPartial &&
+         (issue.active & ~issue.frame.undefined.lanes(operand)) == 0;
+}
+
 }  // namespace
 
 void DoubtfulReads::applyTo(const Issue& issue) const {
@@ -91,14 +118,18 @@ void DoubtfulReads::applyTo(const Issue& issue) const {
 
 void checkDefined(const Issue& issue, uint32_t lane, const sim::Storage& storage, uint64_t offset,
                   const Place& place, DoubtfulReads& doubtful) {
-  const uint32_t bytes = storage.undefinedBytes(offset, issue.memory().bytes());
+  const uint32_t bytes = storage.undefinedBytes(offset, issue.step.bytes);
   if (bytes == 0) return;
   const int skipped = std::countr_zero(bytes);
   uint32_t origin = storage.originOf(offset + skipped);
   if (origin == 0) {
     const Place first = {place.region, place.local, place.offset + skipped};
-    origin =
-        issue.warp.block.addOrigin({Origin::Kind::Unwritten, issue.step.site, issue.thread(lane), first});
+    origin = issue.warp.block.addOrigin({Origin::Kind::Unwritten,
+                                         issue.step.site,
+                                         issue.thread(lane),
+                                         first,
+                                         {},
+                                         bytes != lowBits(issue.step.bytes)});
   }
   doubtful.add(lane, bytes, origin);
 }
@@ -138,8 +169,7 @@ void noteReads(const Issue& issue, const Target& target, LaneMask lanes) {
       return;
     }
   }
-  for (const uint32_t lane : Lanes(lanes))
-    region.history.noteRead(target.offsetOf(lane), target.shape.bytes, first.plusAgents(lane), floor);
+  note(region, {&target.shape, target.offset, first}, lanes, floor);
 }
 
 void checkWrites(const Issue& issue, const Target& target, LaneMask lanes, const ChangedBytes& changed) {
@@ -151,7 +181,10 @@ void checkWrites(const Issue& issue, const Target& target, LaneMask lanes, const
     region.deferred.writtenParts |= parts;
   }
   Viewpoints views(issue);
-  for (const uint32_t lane : Lanes(lanes)) {
+  const auto settle = [&](const sim::AccessHistory::Run& run, uint32_t first) {
+    return region.history.writePlainly(run, views.of(first), issue.step.site);
+  };
+  for (const uint32_t lane : Lanes(settleRuns(target.shape, target.offset, lanes, settle))) {
     const uint64_t offset = target.offsetOf(lane);
     const sim::Viewpoint& view = views.of(lane);
     sim::AccessHistory::WriteResult result;
@@ -168,22 +201,21 @@ void checkWrites(const Issue& issue, const Target& target, LaneMask lanes, const
 
 void storeUndefined(const Issue& issue, uint32_t lane, sim::Storage& storage, uint64_t offset,
                     bool isGlobal) {
-  const uint32_t size = bitsOf(issue.memory().type) / 8;
+  Block& block = issue.warp.block;
+  const uint32_t size = issue.step.elementBits / 8;
   const auto values = issue.step.sources.subspan(1);
   for (size_t i = 0; i < values.size(); ++i) {
     const Undefined value = issue.frame.undefined.at(values[i], lane);
     const uint32_t bytes = bytesOfBits(value.bits, size);
     if (bytes == 0) continue;
     const uint64_t at = offset + i % issue.memory().elements * size;
-    // A word with some bytes defined is how a struct's padding is copied. Those bytes stay unwritten.
-    const bool isPadding =
-        bytes != lowBits(size) && issue.warp.block.origins[value.origin].kind == Origin::Kind::Unwritten;
     if (!isGlobal) {
       storage.undefine(at, bytes, value.origin);
-    } else if (isPadding && issue.step.action == ptx::Action::Store) {
+    } else if (looksLikePadding(issue, values[i], value)) {
       storage.undefine(at, bytes, 0);
+      block.launch.reporter.copiesPadding(issue, lane, value.origin);
     } else {
-      issue.warp.block.launch.reporter.undefinedUse(issue, lane, value.origin, Use::Result);
+      block.launch.reporter.undefinedUse(issue, lane, value.origin, Use::Result);
     }
   }
 }

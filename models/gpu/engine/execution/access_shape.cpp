@@ -97,6 +97,25 @@ void countLines(AccessShape& shape) {
   });
 }
 
+void findRuns(AccessShape& shape) {
+  LaneMask follows = 0;
+  LaneMask repeats = 0;
+  for (uint32_t lane = 1; lane < kWarpSize; ++lane) {
+    follows |= LaneMask{shape.deltas[lane] - shape.deltas[lane - 1] == shape.bytes} << lane;
+    repeats |= LaneMask{shape.deltas[lane] == shape.deltas[lane - 1]} << lane;
+  }
+  follows &= shape.lanes & shape.lanes << 1;
+  for (const uint32_t first : Lanes(shape.lanes & ~follows)) {
+    shape.runArray[shape.runCount++] = {static_cast<uint8_t>(first),
+                                        static_cast<uint8_t>(1 + std::countr_one(follows >> first >> 1))};
+  }
+  for (uint32_t octet = 0; octet < kWarpSize / AccessShape::kOctet; ++octet) {
+    const LaneMask afterFirst = 0xFEU << (octet * AccessShape::kOctet);
+    shape.uniformOctets |= uint32_t{(repeats & afterFirst) == afterFirst} << octet;
+    shape.consecutiveOctets |= uint32_t{(follows & afterFirst) == afterFirst} << octet;
+  }
+}
+
 uint32_t hashOf(const AccessPattern& pattern) {
   uint32_t hash = pattern.lanes * 0x9E3779B1U + (pattern.bytes << 8 | pattern.phase) * 0x85EBCA77U;
   for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
@@ -111,16 +130,12 @@ uint32_t hashOf(const AccessPattern& pattern) {
 AccessShape shapeOf(const AccessPattern& pattern) {
   AccessShape shape = {pattern};
   uint32_t lowBits = 0;
-  uint32_t outOfStep = ~pattern.lanes;
-  for (uint32_t lane = 0; lane < kWarpSize; ++lane) {
-    lowBits |= pattern.deltas[lane];
-    outOfStep |= pattern.deltas[lane] ^ (lane * pattern.bytes);
-  }
+  for (const int32_t delta : pattern.deltas) lowBits |= delta;
   const auto [lowest, highest] = std::ranges::minmax(pattern.deltas);
   shape.begin = lowest;
   shape.end = int64_t{highest} + pattern.bytes;
   shape.isAligned = lowBits % pattern.bytes == 0;
-  shape.isConsecutive = outOfStep == 0;
+  findRuns(shape);
   forEachClass(pattern.deltas, pattern.lanes, [&](LaneMask same) {
     ++shape.addresses;
     shape.collisions = std::max<int>(shape.collisions, std::popcount(same));

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -36,6 +37,18 @@ struct AccessShape : AccessPattern {
     uint32_t sectors = 0;
   };
 
+  /// Neighbouring lanes, each right after the one before.
+  struct Run {
+    uint8_t first = 0;
+    uint8_t count = 0;
+
+    ptx::LaneMask lanes() const { return ptx::kAllLanes >> (ptx::kWarpSize - count) << first; }
+  };
+
+  static constexpr uint32_t kOctet = 8;
+
+  std::span<const Run> runs() const { return {runArray.data(), runCount}; }
+
   /// The bytes touched lie in [begin, end).
   int64_t begin = 0;
   int64_t end = 0;
@@ -43,8 +56,9 @@ struct AccessShape : AccessPattern {
   bool isAligned = false;
   /// Whether every byte of [begin, end) is touched.
   bool isDense = false;
-  /// All 32 lanes, each right after the one before.
-  bool isConsecutive = false;
+  /// Bit i says that lanes 8i to 8i + 7 have one address, or that they form a run.
+  uint8_t uniformOctets = 0;
+  uint8_t consecutiveOctets = 0;
   /// Whether it stays valid after the next look-up.
   bool isKept = false;
   uint8_t addresses = 0;
@@ -55,6 +69,8 @@ struct AccessShape : AccessPattern {
   uint8_t bankConflicts = 0;
   uint8_t sectors = 0;
   uint8_t lineCount = 0;
+  uint8_t runCount = 0;
+  std::array<Run, ptx::kWarpSize> runArray;
   std::array<Line, ptx::kWarpSize> lines;
 };
 

@@ -21,7 +21,7 @@ constexpr int64_t kWidestDelta = int64_t{1} << 30;
 [[noreturn]] void fault(const char* rule, const Issue& issue, uint32_t lane, const std::string& where) {
   const char* verb = issue.step.action == ptx::Action::Load ? "reads" : "writes";
   issue.warp.block.launch.reporter.fault(
-      rule, issue, lane, fmt::format("{} {} at {}", verb, counted(issue.memory().bytes(), "byte"), where));
+      rule, issue, lane, fmt::format("{} {} at {}", verb, counted(issue.step.bytes, "byte"), where));
 }
 
 [[noreturn]] void faultOutside(const Issue& issue, uint32_t lane, const Region* region, uint64_t address) {
@@ -42,7 +42,7 @@ constexpr int64_t kWidestDelta = int64_t{1} << 30;
 }
 
 [[noreturn]] void faultMisaligned(const Issue& issue, uint32_t lane, const Place& place, uint64_t address) {
-  const uint32_t size = issue.memory().bytes();
+  const uint32_t size = issue.step.bytes;
   fault("misaligned", issue, lane,
         fmt::format("{}, whose address is {} past a multiple of {}", describe(place), address % size, size));
 }
@@ -63,7 +63,7 @@ bool takeDeltas(const Address* addresses, bool wraps, AccessPattern& pattern) {
 const AccessShape* findShape(const Issue& issue, LaneMask lanes, const Region& region, uint64_t offset) {
   AccessPattern pattern;
   pattern.lanes = lanes;
-  pattern.bytes = issue.memory().bytes();
+  pattern.bytes = issue.step.bytes;
   pattern.phase = offset % (region.space == Space::Shared ? 4 : kLineBytes);
   const Operand address = issue.step.sources[0];
   const bool isNear = address.width == ptx::Width::Word
@@ -78,7 +78,7 @@ LaneMask lanesWithin(const Issue& issue, LaneMask lanes, const Region& region, i
   for (const uint32_t lane : Lanes(lanes)) {
     const auto offset = static_cast<int64_t>(genericAddress(issue, lane) - region.address);
     const bool isNear = offset > firstOffset - kWidestDelta && offset < firstOffset + kWidestDelta;
-    if (isNear && region.holds(offset, offset + issue.memory().bytes())) within |= ptx::laneBit(lane);
+    if (isNear && region.holds(offset, offset + issue.step.bytes)) within |= ptx::laneBit(lane);
   }
   return within;
 }
@@ -129,7 +129,7 @@ Region* findRegionNear(Block& block, uint64_t address) {
 
 Target resolve(const Issue& issue, LaneMask lanes) {
   const uint32_t first = ptx::firstLane(lanes);
-  const uint32_t size = issue.memory().bytes();
+  const uint32_t size = issue.step.bytes;
   const uint64_t address = genericAddress(issue, first);
   const Space space = issue.memory().space;
   const bool mayBeShared = space == Space::Shared || space == Space::Generic;
@@ -171,7 +171,7 @@ std::optional<LocalTarget> findLocal(Frame& top, uint64_t address, uint32_t size
 
 LocalTarget resolveLocal(const Issue& issue, uint32_t lane) {
   const uint64_t address = genericAddress(issue, lane);
-  const uint32_t size = issue.memory().bytes();
+  const uint32_t size = issue.step.bytes;
   if (issue.step.action == ptx::Action::Atomic)
     fault("out-of-bounds", issue, lane, "a local address, where an atomic needs global or shared memory");
   if (const std::optional<LocalTarget> target = findLocal(issue.frame, address, size)) {

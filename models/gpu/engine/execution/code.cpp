@@ -166,8 +166,12 @@ class Code::Linker {
                              .site = site});
       if (!instruction.accessesMemory()) continue;
       ++out.accesses;
-      if (instruction.memory.semantics == ptx::Semantics::Weak) continue;
       Step& step = code_.steps.back();
+      step.bytes = instruction.memory.bytes();
+      step.elementBits = bitsOf(instruction.memory.type);
+      step.extendsSign = isSigned(instruction.memory.type);
+      if (instruction.memory.semantics == ptx::Semantics::Weak) continue;
+
       forEachWritten(instruction, [&](uint32_t id) { step.observes |= ranges[id].isRead; });
       if (step.observes) segmentPolls_[index] = true;
     }

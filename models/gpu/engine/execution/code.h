@@ -47,6 +47,10 @@ struct Step {
   Operand guard;
   /// What the guard is XORed with.
   ptx::LaneMask guardFlip = 0;
+  /// Of an access: what its MemoryOperation says, at hand.
+  uint8_t bytes = 0;
+  uint8_t elementBits = 0;
+  bool extendsSign = false;
   /// Which of its segment's accesses it is.
   uint32_t access = 0;
   std::span<const Operand> results;

@@ -28,12 +28,12 @@ T fetch(const std::byte* at) {
   return value;
 }
 
-/// Returns the bytes altered.
+/// Returns all its bytes if any was altered.
 template <typename T>
 uint32_t replace(std::byte* at, T value) {
-  const T differing = fetch<T>(at) ^ value;
+  const bool differs = fetch<T>(at) != value;
   std::memcpy(at, &value, sizeof value);
-  return bytesOfBits(differing, sizeof value);
+  return differs ? lowBits(sizeof value) : 0;
 }
 
 template <typename Element, typename Lane>
@@ -41,14 +41,17 @@ void gather(const Issue& issue, const AccessShape& shape, const std::byte* __res
   LaneArray<Lane> scratch;
   const bool isWhole = issue.frame.isWhole(shape.lanes);
   Lane* __restrict to = isWhole ? issue.frame.lanesOf<Lane>(result) : scratch.data();
-  if (shape.addresses == 1) {
-    std::fill_n(to, kWarpSize, static_cast<Lane>(fetch<Element>(from)));
-  } else if (shape.isConsecutive && shape.bytes == sizeof(Element)) {
-    for (uint32_t lane = 0; lane < kWarpSize; ++lane)
-      to[lane] = fetch<Element>(from + lane * sizeof(Element));
-  } else {
-#pragma clang loop unroll(full)
-    for (uint32_t lane = 0; lane < kWarpSize; ++lane) to[lane] = fetch<Element>(from + shape.deltas[lane]);
+  constexpr uint32_t kOctet = AccessShape::kOctet;
+  const uint32_t packed = shape.bytes == sizeof(Element) ? shape.consecutiveOctets : 0;
+  for (uint32_t octet = 0; octet < kWarpSize / kOctet; ++octet, to += kOctet) {
+    const int32_t* deltas = &shape.deltas[octet * kOctet];
+    if ((shape.uniformOctets >> octet & 1) != 0) {
+      std::fill_n(to, kOctet, static_cast<Lane>(fetch<Element>(from + deltas[0])));
+    } else if ((packed >> octet & 1) != 0) {
+      std::ranges::copy(fetch<std::array<Element, kOctet>>(from + deltas[0]), to);
+    } else {
+      for (uint32_t lane = 0; lane < kOctet; ++lane) to[lane] = fetch<Element>(from + deltas[lane]);
+    }
   }
   if (!isWhole) issue.frame.blend(result, scratch.data(), shape.lanes);
 }
@@ -66,6 +69,13 @@ void gatherAll(const Issue& issue, const Target& target) {
   }
 }
 
+template <typename Element, typename Lane>
+void scatter(const AccessShape& shape, const Lane* __restrict values, std::byte* __restrict to,
+             uint32_t place, ChangedBytes& __restrict changed) {
+  for (const uint32_t lane : ptx::Lanes(shape.lanes))
+    changed[lane] |= replace<Element>(to + shape.deltas[lane] + place, values[lane]) << place;
+}
+
 template <typename Element>
 uint32_t storeElements(const Issue& issue, uint32_t lane, std::byte* to) {
   uint32_t changed = 0;
@@ -79,27 +89,33 @@ uint32_t storeElements(const Issue& issue, uint32_t lane, std::byte* to) {
 }  // namespace
 
 void loadLanes(const Issue& issue, const Target& target) {
-  const ptx::Type type = issue.memory().type;
-  withUnsigned(bitsOf(type), [&]<typename T>(T) {
-    isSigned(type) ? gatherAll<std::make_signed_t<T>>(issue, target) : gatherAll<T>(issue, target);
+  withUnsigned(issue.step.elementBits, [&]<typename T>(T) {
+    issue.step.extendsSign ? gatherAll<std::make_signed_t<T>>(issue, target) : gatherAll<T>(issue, target);
   });
 }
 
 LaneMask storeLanes(const Issue& issue, const Target& target, ChangedBytes& changed) {
   std::byte* to = target.region.storage.data() + target.offset;
-  return withUnsigned(bitsOf(issue.memory().type), [&]<typename T>(T) {
-    LaneMask altering = 0;
-    for (const uint32_t lane : ptx::Lanes(target.shape.lanes)) {
-      changed[lane] = storeElements<T>(issue, lane, to + target.shape.deltas[lane]);
-      altering |= LaneMask{changed[lane] != 0} << lane;
+  changed = {};
+  withUnsigned(issue.step.elementBits, [&]<typename T>(T) {
+    uint32_t place = 0;
+    for (const Operand value : issue.step.sources.subspan(1)) {
+      if (value.width == ptx::Width::Double) {
+        scatter<T>(target.shape, issue.frame.lanesOf<uint64_t>(value), to, place, changed);
+      } else {
+        scatter<T>(target.shape, issue.frame.lanesOf<uint32_t>(value), to, place, changed);
+      }
+      place += sizeof(T);
     }
-    return altering;
   });
+  LaneMask altering = 0;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) altering |= LaneMask{changed[lane] != 0} << lane;
+  return altering;
 }
 
 void loadLane(const Issue& issue, uint32_t lane, const std::byte* from) {
-  const bool extendsSign = isSigned(issue.memory().type);
-  withUnsigned(bitsOf(issue.memory().type), [&]<typename T>(T) {
+  const bool extendsSign = issue.step.extendsSign;
+  withUnsigned(issue.step.elementBits, [&]<typename T>(T) {
     for (const Operand result : issue.step.results) {
       issue.frame.write(
           result, lane,
@@ -110,13 +126,13 @@ void loadLane(const Issue& issue, uint32_t lane, const std::byte* from) {
 }
 
 uint32_t storeLane(const Issue& issue, uint32_t lane, std::byte* to) {
-  return withUnsigned(bitsOf(issue.memory().type),
+  return withUnsigned(issue.step.elementBits,
                       [&]<typename T>(T) { return storeElements<T>(issue, lane, to); });
 }
 
 uint32_t combineLane(const Issue& issue, uint32_t lane, std::byte* at, ptx::AtomicFunction combine) {
   const Step& step = issue.step;
-  return withUnsigned(bitsOf(issue.memory().type), [&]<typename T>(T) {
+  return withUnsigned(issue.step.elementBits, [&]<typename T>(T) {
     std::array<T, 8> old = {};
     uint32_t changed = 0;
     for (size_t i = 0; i < issue.memory().elements; ++i) {

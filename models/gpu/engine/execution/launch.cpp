@@ -77,6 +77,12 @@ const CodeRoutine* KernelLaunch::routineAt(uint64_t address) const {
   return nullptr;
 }
 
+uint64_t KernelLaunch::gridWorkspace() {
+  if (gridWorkspace_ == nullptr)
+    gridWorkspace_ = &memory.add("grid workspace", ptx::Space::Global, std::vector<std::byte>(64));
+  return gridWorkspace_->address;
+}
+
 BlockSource& KernelLaunch::start(uint64_t block, uint32_t sm, Waker& waker) {
   if (idleBlocks_.empty()) idleBlocks_.push_back(&blocks_.emplace_back(*this, blocks_.size()));
   Block& started = *idleBlocks_.back();

@@ -42,6 +42,8 @@ class KernelLaunch final : public GridSource {
   Frame& takeFrame();
   void giveBack(Frame& frame) { idleFrames_.push_back(&frame); }
   const CodeRoutine* routineAt(uint64_t address) const;
+  /// The address of the zeroed words in which a cooperative launch keeps its grid barrier.
+  uint64_t gridWorkspace();
   /// Those that have started and not retired, by index.
   std::vector<const Block*> residentBlocks() const;
   /// The entry's.
@@ -71,6 +73,7 @@ class KernelLaunch final : public GridSource {
  private:
   uint64_t addressOf(const ptx::Symbol& symbol) const;
 
+  const Region* gridWorkspace_ = nullptr;
   std::deque<Block> blocks_;
   std::vector<Block*> idleBlocks_;
   std::deque<Frame> frames_;

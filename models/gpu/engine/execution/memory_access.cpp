@@ -134,7 +134,7 @@ void recordLocal(const Issue& issue, const LocalTarget& target, uint32_t lane, A
   const uint64_t stride = (block.launch.code.routines.front().frameBytes / 4 + kLinesForCalls) | 1;
   const uint64_t first = kFirstLine + (block.seat * block.warps.size() + issue.warp.index) * stride +
                          (target.frame.stackBytes + target.offset) / 4;
-  for (uint64_t line = first; line < first + (issue.memory().bytes() + 3) / 4; ++line) {
+  for (uint64_t line = first; line < first + (issue.step.bytes + 3) / 4; ++line) {
     auto found = std::find_if(lines.begin() + access.firstLine, lines.end(),
                               [&](const LineAccess& known) { return known.line == line; });
     if (found == lines.end()) found = lines.insert(found, {line, 0});
@@ -157,7 +157,7 @@ void accessLocal(const Issue& issue, const LocalTarget& target, uint32_t lane, D
   const auto& probe = issue.warp.spin.probe;
   if (storeLane(issue, lane, at) != 0 && probe && target.frame.depth <= probe->frame->depth)
     noteChange(issue.warp);
-  storage.define(offset, offset + issue.memory().bytes());
+  storage.define(offset, offset + issue.step.bytes);
   if (issue.frame.undefined.any()) storeUndefined(issue, lane, storage, offset, false);
 }
 

@@ -27,6 +27,8 @@ struct Origin {
   /// For AbsentLane, the offset is the lane.
   Place place;
   sim::AccessHistory::Write racing;
+  /// Whether other bytes of the same read had been written, as when a struct with padding is copied.
+  bool isPartial = false;
 };
 
 }  // namespace tilegauge::gpu

@@ -133,6 +133,17 @@ void Reporter::undefinedUse(const Issue& issue, uint32_t lane, uint32_t origin, 
       fmt::format("{}; the value {}", message, describe(use)), parties);
 }
 
+void Reporter::copiesPadding(const Issue& issue, uint32_t lane, uint32_t origin) {
+  const Origin& read = issue.warp.block.origins[origin];
+  if (!isNew("padding", read.site, read.site)) return;
+  const std::string reader = nameThread(issue.warp.block.index, read.thread);
+  add("gpu.unwritten-padding", Severity::Warning,
+      fmt::format("{} copies {}, which nothing has written, to global memory along with written bytes; that "
+                  "is harmless only if it is a struct's padding",
+                  reader, describe(read.place)),
+      {{read.site, "read by " + reader}, {issue.step.site, "stored by " + nameThread(issue, lane)}});
+}
+
 void Reporter::missingAcquire(const Issue& issue, uint32_t lane, const Place& place,
                               sim::AccessHistory::Write write) {
   if (!isNew("acquire", issue.step.site, write.site)) return;

@@ -33,6 +33,7 @@ class Reporter {
 
   void writesRace(const Issue& issue, uint32_t lane, const Place& place, sim::AccessHistory::Write other);
   void undefinedUse(const Issue& issue, uint32_t lane, uint32_t origin, Use use);
+  void copiesPadding(const Issue& issue, uint32_t lane, uint32_t origin);
   void missingAcquire(const Issue& issue, uint32_t lane, const Place& place, sim::AccessHistory::Write write);
   void divergentBarrier(const Issue& one, const Issue& other);
 

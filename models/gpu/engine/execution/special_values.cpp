@@ -12,7 +12,7 @@ size_t axisOf(SpecialRegister which) { return static_cast<size_t>(which) % 3; }
 
 uint64_t uniformValue(const Warp& warp, SpecialRegister which) {
   using enum SpecialRegister;
-  const KernelLaunch& launch = warp.block.launch;
+  KernelLaunch& launch = warp.block.launch;
   const LaunchPlan& plan = launch.plan;
   if (which <= NtidZ) return plan.block[axisOf(which)];
   if (which <= CtaidZ) return unflatten(warp.block.index, plan.grid)[axisOf(which)];
@@ -27,6 +27,8 @@ uint64_t uniformValue(const Warp& warp, SpecialRegister which) {
     case GridId: return launch.number + 1;
     case DynamicSmemSize: return plan.dynamicSharedBytes;
     case TotalSmemSize: return plan.dynamicSharedBytes + plan.kernel->staticSharedBytes();
+    case GridWorkspace: return launch.gridWorkspace();
+    case GridWorkspaceHi: return launch.gridWorkspace() >> 32;
     case One: return 1;
     case Clock: return launch.now;
     case ClockHi: return launch.now >> 32;

@@ -80,6 +80,10 @@ uint64_t spread(const Issue& issue, uint32_t lane, uint64_t any) {
   }
 }
 
+bool movesBits(BitFlow flow) {
+  return flow == BitFlow::Routed || flow == BitFlow::And || flow == BitFlow::Or;
+}
+
 void passOn(const Issue& issue, LaneMask tainted, LaneMask undecided) {
   const Step& step = issue.step;
   const ptx::Arithmetic& arithmetic = step.instruction->arithmetic;
@@ -93,6 +97,7 @@ void passOn(const Issue& issue, LaneMask tainted, LaneMask undecided) {
       const Undefined source = sourceOf(issue, i, lane);
       if (!any) any.origin = source.origin;
       any.bits |= source.bits;
+      any.isComputed |= source.isComputed;
       isWhole |= source && isRouted && i >= arithmetic.dataSources;
     }
     const uint64_t bits = isWhole ? ~uint64_t{0} : spread(issue, lane, any.bits);
@@ -102,7 +107,8 @@ void passOn(const Issue& issue, LaneMask tainted, LaneMask undecided) {
           isRouted && !isWhole ? get(routed[i], width, lane) ^ get(constants[i], width, lane) : bits;
       if (width == ptx::Width::Predicate) own = own != 0 ? 1 : 0;
       issue.frame.undefined.set(step.results[i], lane,
-                                {own & (width == ptx::Width::Word ? lowBits(32) : ~uint64_t{0}), any.origin});
+                                {own & (width == ptx::Width::Word ? lowBits(32) : ~uint64_t{0}), any.origin,
+                                 any.isComputed || isWhole || !movesBits(arithmetic.flow)});
     }
   }
 }

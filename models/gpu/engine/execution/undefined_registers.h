@@ -14,6 +14,8 @@ struct Undefined {
   uint64_t bits = 0;
   /// An index into the block's origins.
   uint32_t origin = 0;
+  /// False while the bits have only been copied.
+  bool isComputed = false;
 
   explicit operator bool() const { return bits != 0; }
 };

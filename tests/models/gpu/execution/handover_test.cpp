@@ -186,6 +186,26 @@ TEST(Spin, AGridBarrierNeedsAllBlocksResident) {
   EXPECT_THAT(run(kernel).finding().message, HasSubstr("1 block cannot start until a resident one ends"));
 }
 
+TEST(Spin, CooperativeGroupsFindTheirScratchMemory) {
+  EXPECT_THAT(outputOf({.body = R"(
+    mov.u32 %r0, %envreg2;
+    mov.u32 %r1, %envreg1;
+    mov.b64 %d0, {%r0, %r1};
+    red.add.u32 [%d0+4], 1;
+    mov.u32 %r2, %reserved_smem_offset_1;
+    st.shared.u32 [%r2+280], 3;
+  wait:
+    ld.acquire.gpu.u32 %r3, [%d0+4];
+    ld.shared.u32 %r4, [%r2+280];
+    setp.lt.u32 %p0, %r3, %r4;
+    @%p0 bra wait;
+    st.global.u32 [%mine], %r3;)",
+                        .threads = 1,
+                        .blocks = 3},
+                       3),
+              ElementsAre(3, 3, 3));
+}
+
 TEST(Spin, AnEmptyLoop) { EXPECT_RULES(TestKernel{.body = "again:\nbra again;"}, "deadlock"); }
 
 TEST(Spin, TheSameLoopInTwoCallsIsNotOne) {

@@ -25,7 +25,7 @@ TEST(Decoder, NamesWhatIsNotModelled) {
            {"ld.shared::cluster.u32 %r0, [%sm];", "ld.shared::cluster"},
            {"barrier.cluster.arrive;", "barrier.cluster"},
            {"fence.proxy.async;", "fence.proxy"},
-           {"mov.u32 %r0, %envreg1;", "%envreg1"}}) {
+           {"mov.u32 %r0, %envreg7;", "%envreg7"}}) {
     EXPECT_THAT(checking(body), ThrowsMessage<Unsupported>(HasSubstr(name)));
   }
   EXPECT_THAT(checking("call __nv_sinf;", ".extern .func __nv_sinf();"),

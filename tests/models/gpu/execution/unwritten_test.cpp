@@ -116,10 +116,26 @@ TEST(Unwritten, EachBlockStartsWithNothing) {
 
 TEST(Unwritten, PaddingIsCopiedOutAndStaysUnwritten) {
   const Ran ran = run(afterReading("st.global.u32 [%out+4], %r0;"));
-  EXPECT_THAT(ran.rules(), testing::IsEmpty());
+  EXPECT_THAT(ran.rules(), ElementsAre("gpu.unwritten-padding"));
   const std::vector<bool>& unwritten = ran.outcome.buffers.at("out").unwritten;
   EXPECT_EQ(std::ranges::count(unwritten, true), 1);
   EXPECT_TRUE(unwritten.at(1));
+}
+
+TEST(Unwritten, ATilesTailIsNotPadding) {
+  const TestKernel padded = {.body = R"(
+    mad.lo.u32 %r0, %t, 8, %sm;
+    st.shared.u32 [%r0], 1;
+    setp.lt.u32 %p0, %t, 0;
+    @%p0 st.shared.u32 [%r0+4], 1;
+    ld.shared.v2.u32 {%r1, %r2}, [%r0];
+    mov.u32 %r2, %r2;
+    mad.wide.u32 %d0, %t, 8, %out;
+    st.global.v2.u32 [%d0], {%r1, %r2};)"};
+  EXPECT_RULES(padded, "gpu.unwritten-padding");
+  EXPECT_CLEAN(edited(padded, "%t, 0", "%t, 32"));
+  EXPECT_RULES(edited(padded, "%t, 0", "%t, 31"), "uninitialized-read");
+  EXPECT_RULES(edited(padded, "mov.u32 %r2, %r2", "add.u32 %r2, %r2, 1"), "uninitialized-read");
 }
 
 }  // namespace
