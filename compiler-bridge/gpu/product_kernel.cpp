@@ -1,5 +1,8 @@
 #include "compiler-bridge/gpu/product_kernel.h"
 
+#include <mlir/AsmParser/AsmParser.h>
+#include <mlir/Dialect/LLVMIR/LLVMDialect.h>
+
 #include <numeric>
 
 #include "compiler-bridge/gpu/map_kernel.h"
@@ -11,6 +14,14 @@ namespace tilegauge::compiler {
 namespace {
 
 constexpr int64_t kUnrolledSteps = 1024;
+constexpr int64_t kUnrolledStepsOfLastTile = 128;
+
+void forbidUnrolling(Operation* loop) {
+  mlir::MLIRContext* context = loop->getContext();
+  context->loadDialect<mlir::LLVM::LLVMDialect>();
+  loop->setAttr("loop_annotation",
+                mlir::parseAttribute("#llvm.loop_annotation<unroll = <disable = true>>", context));
+}
 
 /// Where a tile starts. The last one moves back to end at the edge, so that it needs no bounds of its own.
 Index startOfTile(const Index& number, int64_t size, int64_t extent) {
@@ -145,8 +156,7 @@ class ProductKernel {
     return accumulators;
   }
 
-  Values multiply(const Index& stage, int64_t first, int64_t steps, ValueRange accumulators) {
-    const int64_t unroll = std::min(steps, kUnrolledSteps / std::ssize(accumulators));
+  Values multiply(const Index& stage, int64_t first, int64_t steps, int64_t unroll, ValueRange accumulators) {
     const Value yielded = op_.getBlock()->getTerminator()->getOperand(0);
     return b_.loop(steps, unroll, accumulators, [&](const Index& step, ValueRange carried) {
       const Values left = operands_[0].get(stage, step + first, thread_[0]);
@@ -165,6 +175,18 @@ class ProductKernel {
     });
   }
 
+  /// The last steps stay in a loop. LLVM would sink straight code into the branches that guard the stores,
+  /// and keep every operand in a register until then.
+  Values multiplyLast(const Index& stage, int64_t first, int64_t steps, ValueRange accumulators) {
+    const int64_t unroll = std::max<int64_t>(
+        1, std::min({steps / 2, kUnrolledStepsOfLastTile / std::ssize(accumulators), int64_t{8}}));
+    const int64_t odd = steps % unroll;
+    const Values sums =
+        multiply(stage, first + odd, steps - odd, unroll, multiply(stage, first, odd, unroll, accumulators));
+    if (auto loop = sums.front().getDefiningOp<scf::ForOp>()) forbidUnrolling(loop);
+    return sums;
+  }
+
   Values accumulate(const Values& start) {
     const int64_t length = contraction_.k.size() / tiles_.splits;
     const int64_t last = (length - 1) / tiles_.depth;
@@ -176,10 +198,11 @@ class ProductKernel {
       for (const size_t side : {0, 1}) operands_[side].put(round % tiles_.stages, fetched[side]);
       kernel_.barrier();
     };
+    const int64_t unroll = std::min(tiles_.depth, kUnrolledSteps / std::ssize(start));
     put(0, fetch(0));
     const Values sums = b_.loop(last, 1, start, [&](const Index& round, ValueRange carried) {
       Operation* top = b_.zero(b_.getIndexType()).getDefiningOp();
-      const Values next = multiply(round % tiles_.stages, 0, tiles_.depth, carried);
+      const Values next = multiply(round % tiles_.stages, 0, tiles_.depth, unroll, carried);
       // Only the loads go first: whatever is computed from them would wait for them.
       const auto fetched = fetch(round + 1);
       kernel_.memory().hoistLoads(top);
@@ -188,7 +211,7 @@ class ProductKernel {
       return next;
     });
     const int64_t left = length - last * tiles_.depth;
-    return multiply(last % tiles_.stages, last == 0 ? 0 : tiles_.depth - left, left, sums);
+    return multiplyLast(last % tiles_.stages, last == 0 ? 0 : tiles_.depth - left, left, sums);
   }
 
   /// Visits the thread's results that lie inside the output, with their positions in it.

@@ -37,6 +37,12 @@ Value Elements::computeView(Operation* op, const Indices& coordinates, const Gua
             cast<mlir::DenseElementsAttr>(constant.getValue()).getSplatValue<mlir::Attribute>();
         return arith::ConstantOp::create(b_, cast<mlir::TypedAttr>(splat));
       })
+      .Case([&](arith::SelectOp select) {
+        const Value condition = select.getCondition();
+        const Value which = isTensor(condition) ? at(condition, coordinates, guard) : scalar(condition);
+        const Value then = at(select.getTrueValue(), coordinates, guard);
+        return b_.select(which, then, at(select.getFalseValue(), coordinates, guard));
+      })
       .Case([&](tensor::SplatOp splat) { return scalar(splat.getInput()); })
       .Case([&](tensor::FromElementsOp list) {
         Value chosen = scalar(list.getElements().front());

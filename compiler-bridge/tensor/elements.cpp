@@ -27,6 +27,20 @@ std::optional<Index> affineIndex(Value value, const Indices& point, int depth) {
   return *left * right->constant();
 }
 
+/// The product, if the op adds one that nothing else reads to a reduction's accumulator.
+arith::MulFOp accumulatedProduct(Operation* op) {
+  auto reduction = dyn_cast<linalg::LinalgOp>(op->getParentOp());
+  if (!isa<arith::AddFOp>(op) || !reduction || reduction.getNumReductionLoops() == 0) return {};
+  for (const unsigned side : {0U, 1U}) {
+    auto product = op->getOperand(side).getDefiningOp<arith::MulFOp>();
+    if (product && product->hasOneUse() && bitsOf(product.getType()) >= 16 &&
+        llvm::is_contained(reduction.getRegionOutputArgs(), op->getOperand(1 - side))) {
+      return product;
+    }
+  }
+  return {};
+}
+
 bool mayTrap(Operation* op) {
   return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
              arith::CeilDivUIOp, arith::FloorDivSIOp>(op) ||
@@ -186,6 +200,14 @@ void Elements::copy(Operation* op, const Indices& point, mlir::IRMapping& known,
   }
   for (const Value source : sourcesOf(op)) {
     if (!isTensor(source)) known.map(source, lookUp(source, known));
+  }
+  if (arith::MulFOp product = accumulatedProduct(op);
+      product && known.contains(product.getLhs()) && known.contains(product.getRhs())) {
+    const Value accumulator = op->getOperand(op->getOperand(0) == product ? 1 : 0);
+    known.map(op->getResult(0),
+              mlir::math::FmaOp::create(b_, known.lookup(product.getLhs()), known.lookup(product.getRhs()),
+                                        known.lookup(accumulator)));
+    return;
   }
   const auto clone = [&] {
     Operation* copied = b_.cloneWithoutRegions(*op, known);

@@ -13,6 +13,8 @@ namespace tilegauge::compiler {
 /// A stored value is loaded. Any other is computed on the spot from its op, so this is where fusion happens:
 /// views become index arithmetic, and elementwise ops become part of whoever reads them.
 ///
+/// A product that a reduction only adds to its accumulator becomes a fused multiply-add.
+///
 /// Where a guard is false the element is not wanted, and its coordinates may be outside the tensor. The code
 /// then touches nothing out of bounds, cannot trap, and gives any value.
 class Elements {

@@ -4,6 +4,7 @@
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 
 #include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/tensor/loop_nest.h"
 #include "compiler-bridge/tensor/memref_state.h"
 
 namespace tilegauge::compiler {
@@ -47,7 +48,7 @@ class Converter {
         convertControlFlow(b, &op, state);
       } else if (auto structured = dyn_cast<linalg::LinalgOp>(op)) {
         convertStructured(b, structured, state);
-      } else if (llvm::any_of(op.getOperands(), isMemref) || llvm::any_of(op.getResults(), isMemref)) {
+      } else if (llvm::any_of(sourcesOf(&op), isMemref) || llvm::any_of(op.getResults(), isMemref)) {
         if (!isMemrefView(&op)) convertAccess(b, &op, state);
         obsolete_.push_back(&op);
       }

@@ -54,24 +54,6 @@ bool unrollOuterLoops(mlir::func::FuncOp function) {
   return changed;
 }
 
-void fuseMultiplyAdds(linalg::LinalgOp op) {
-  if (op.getNumReductionLoops() == 0) return;
-  for (arith::AddFOp sum : llvm::to_vector(op.getBlock()->getOps<arith::AddFOp>())) {
-    for (const unsigned side : {0U, 1U}) {
-      auto product = sum->getOperand(side).getDefiningOp<arith::MulFOp>();
-      const Value accumulator = sum->getOperand(1 - side);
-      if (!product || !product->hasOneUse() || product->getBlock() != op.getBlock() ||
-          !llvm::is_contained(op.getRegionOutputArgs(), accumulator) || bitsOf(sum.getType()) < 16) {
-        continue;
-      }
-      mlir::IRRewriter rewriter(sum);
-      rewriter.replaceOpWithNewOp<mlir::math::FmaOp>(sum, product.getLhs(), product.getRhs(), accumulator);
-      rewriter.eraseOp(product);
-      break;
-    }
-  }
-}
-
 void zeroCopiedEmpties(tensor::EmptyOp empty) {
   mlir::ImplicitLocOpBuilder b(empty.getLoc(), empty);
   const Value zero = arith::ConstantOp::create(b, b.getZeroAttr(empty.getType()));
@@ -128,7 +110,7 @@ SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
   dropResultCasts(function);
   runPipeline(function, "resolve-shaped-type-result-dims,lower-affine,canonicalize");
   requireSupported(function);
-  function.walk(fuseMultiplyAdds);
+
   function.walk(zeroCopiedEmpties);
   separateResults(function);
   return written;

@@ -7,7 +7,6 @@ namespace tilegauge::compiler {
 /// Brings a function from `specialize` into the form that the rest of this folder expects:
 /// - It works on tensors of static shapes, with no side effect, and its only control flow is `scf.for`, `if`
 ///   and `while`. Short loops around large ops are unrolled.
-/// - A product that is only added to an accumulator is a fused multiply-add.
 /// - `tensor.empty` is read only where a payload computes with it. Where it would be copied it is zero.
 /// - Each result is a value of its own, computed by an op.
 ///

@@ -57,10 +57,10 @@ bool isKnown(Operation* op, bool inPayload) {
     return dialect == "arith" || dialect == "math" || dialect == "index" || dialect == "ub";
   }
   return !inPayload &&
-         isa<linalg::LinalgOp, arith::ConstantOp, tensor::BitcastOp, tensor::CastOp, tensor::CollapseShapeOp,
-             tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp, tensor::ExtractSliceOp,
-             tensor::FromElementsOp, tensor::GenerateOp, tensor::InsertOp, tensor::InsertSliceOp,
-             tensor::PadOp, tensor::ReshapeOp, tensor::SplatOp>(op);
+         isa<linalg::LinalgOp, arith::ConstantOp, arith::SelectOp, tensor::BitcastOp, tensor::CastOp,
+             tensor::CollapseShapeOp, tensor::ConcatOp, tensor::EmptyOp, tensor::ExpandShapeOp,
+             tensor::ExtractSliceOp, tensor::FromElementsOp, tensor::GenerateOp, tensor::InsertOp,
+             tensor::InsertSliceOp, tensor::PadOp, tensor::ReshapeOp, tensor::SplatOp>(op);
 }
 
 void requireOp(Operation* op, bool inPayload) {
