@@ -52,6 +52,7 @@ void replaceParameter(Machine& machine, const std::string& key, Parameter parame
   const auto old = machine.parameters.find(key);
   if (old == machine.parameters.end()) {
     std::vector<std::string> keys;
+    keys.reserve(machine.parameters.size());
     for (const auto& [known, value] : machine.parameters) keys.push_back(known);
     std::string cure = didYouMean(key, keys);
     if (cure.empty()) cure = "`tilegauge machines NAME` lists a machine's parameters";

@@ -108,9 +108,9 @@ report::Report simulate(const CommandLine& line) {
 
 Exit runOrEstimate(const CommandLine& line) {
   const report::Report report = simulate(line);
-  const Exit exit = present(line, report);
+  // First, for a reader of the text may stop early and so end the process.
   writeJson(line, report::toJson(report));
-  return exit;
+  return present(line, report);
 }
 
 /// One bad input does not keep the others from being checked.

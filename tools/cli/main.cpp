@@ -45,5 +45,7 @@ void catchFatalSignals() {
 
 int main(int argc, char** argv) {
   catchFatalSignals();
+  // A file that outgrows its limit then fails like any other write.
+  std::signal(SIGXFSZ, SIG_IGN);
   return static_cast<int>(tilegauge::cli::execute({argv + 1, argv + argc}));
 }

@@ -47,8 +47,14 @@ std::string withPrefix(double value, std::string_view unit) {
   constexpr std::array<std::string_view, 10> kPrefixes = {"n", "u", "m", "", "k", "M", "G", "T", "P", "E"};
   constexpr double kRoundsUp = 999.5;
   size_t prefix = 3;
-  for (; value >= kRoundsUp && prefix + 1 < kPrefixes.size(); value /= 1000) ++prefix;
-  for (; value != 0 && value * 1000 < kRoundsUp && prefix > 0; value *= 1000) --prefix;
+  while (value >= kRoundsUp && prefix + 1 < kPrefixes.size()) {
+    value /= 1000;
+    ++prefix;
+  }
+  while (value != 0 && value * 1000 < kRoundsUp && prefix > 0) {
+    value *= 1000;
+    --prefix;
+  }
   return fmt::format("{:.3g} {}{}", value, kPrefixes[prefix], unit);
 }
 

@@ -59,6 +59,7 @@ TEST(Workload, WhatIsWrittenReadsBackTheSame) {
   const std::string text = R"({
   "version": 1,
   "machine": "h100",
+  "compile": {"pipeline": "p", "tile_sizes": [8, 0], "stages": 2, "swizzle": 64},
   "buffers": {
     "x\"": {"dtype": "f32", "shape": [2], "init": "random", "seed": 3, "expect": [1, 2], "rtol": 0.5, "atol": 0}
   },

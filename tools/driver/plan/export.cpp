@@ -106,7 +106,9 @@ Declaration exportBuffer(const std::string& name, const Buffer& buffer, const Pl
 
 /// A stage may have bound a function's scalars, or made tensors of its memrefs.
 void checkSignature(const Program& program, const Call& call, size_t results) {
-  const compiler::Entry entry = compiler::Source(program.text, program.file).entry(call.entry, call.location);
+  const compiler::Source source(program.text, program.file);
+  if (source.verdict().hasError()) throw std::logic_error("the compiler's own IR does not verify");
+  const compiler::Entry entry = source.entry(call.entry, call.location);
   if (entry.parameters.size() == call.arguments.size() && entry.results.size() == results) return;
   throw Unsupported(call.location, fmt::format("--out is not supported at this stage, where {} has another "
                                                "signature; print it, or choose a later stage",
@@ -139,6 +141,8 @@ void exportWorkload(const Plan& plan, const Lowered& lowered, const Machine& mac
                    lowered.results.at(i).size());
     for (const std::string& result : lowered.results.at(i)) workload.calls.back().results.push_back({result});
   }
+  const auto isYetToCompile = [](const CallRequest& call) { return !call.results.empty(); };
+  if (std::ranges::any_of(workload.calls, isYetToCompile)) workload.choices = plan.choices;
   files.addText("workload", ".json", toJson(workload, fmt::format("{} {}", kGenerator, version())));
   files.write(inputs);
 }

@@ -94,6 +94,15 @@ std::string call(const CallRequest& request, bool namesProgram) {
   return object(members);
 }
 
+Parts choicesMade(const compiler::Choices& choices) {
+  Parts members;
+  if (!choices.pipeline.empty()) members.push_back(member("pipeline", toJsonString(choices.pipeline)));
+  if (!choices.tileSizes.empty()) members.push_back(member("tile_sizes", array(choices.tileSizes)));
+  if (choices.stages != 0) members.push_back(member("stages", choices.stages));
+  if (choices.swizzle != 0) members.push_back(member("swizzle", choices.swizzle));
+  return members;
+}
+
 std::string block(char open, const Parts& lines, char close) {
   return lines.empty() ? std::string{open, close}
                        : fmt::format("{}\n    {}\n  {}", open, fmt::join(lines, ",\n    "), close);
@@ -110,6 +119,8 @@ std::string toJson(const Workload& workload, const std::string& generator) {
   if (!generator.empty()) members.push_back(member("generator", toJsonString(generator)));
   if (workload.machine) members.push_back(member("machine", toJsonString(workload.machine->text)));
   if (hasOneProgram) members.push_back(member("program", toJsonString(workload.calls[0].program.text)));
+  if (const Parts choices = choicesMade(workload.choices); !choices.empty())
+    members.push_back(member("compile", object(choices)));
   members.push_back(member("buffers", block('{', each(workload.buffers, declaration), '}')));
   const Parts calls =
       each(workload.calls, [&](const CallRequest& request) { return call(request, !hasOneProgram); });

@@ -6,8 +6,7 @@
 
 namespace tilegauge::driver {
 
-/// The text that `readWorkload` reads back, with a line for each buffer and call. Paths are written as they
-/// are, and `choices` are left out.
+/// The text that `readWorkload` reads back, with a line for each buffer and call. Paths stay as they are.
 std::string toJson(const Workload& workload, const std::string& generator = "");
 
 /// The spelling of an element that reads back as the same value.
