@@ -62,14 +62,15 @@ const std::vector<Declaration> kDeclarations = {
   {{"l1.latency", "cycles", "From a load that hits in L1 to a use of its result", 1, 1000}, &Spec::l1Latency},
   {{"l1.tags_per_cycle", "", "128-byte lines that L1 looks up in a cycle", 1, 32}, &Spec::l1TagsPerCycle},
   {{"l1.pending_lines", "", "Requests that an SM can have outstanding at L2", 1, 8192}, &Spec::l1PendingLines},
-  {{"l1.fill_bytes_per_cycle", "B/cycle", "From L2 to one SM", 1, 4096}, &Spec::l1FillBytesPerCycle},
-  {{"l1.store_bytes_per_cycle", "B/cycle", "From one SM to L2", 1, 4096}, &Spec::l1StoreBytesPerCycle},
+  {{"l1.read_bytes_per_cycle", "B/cycle", "From L2 to one SM", 1, 4096}, &Spec::l1FillBytesPerCycle},
+  {{"l1.write_bytes_per_cycle", "B/cycle", "From one SM to L2", 1, 4096}, &Spec::l1StoreBytesPerCycle},
 
   {{"l2.size_kib", "KiB", "L2 cache, all partitions together", 1, 1 << 20}, &Spec::l2Kib},
   {{"l2.partitions", "", "Parts of L2; each keeps copies of what its SMs read from the others", 1, 8}, &Spec::l2Partitions},
   {{"l2.latency", "cycles", "From a load that hits in the SM's own partition to a use of its result", 1, 100000}, &Spec::l2Latency},
   {{"l2.far_latency", "cycles", "Added for going on to another partition", 0, 100000}, &Spec::l2FarLatency},
-  {{"l2.bytes_per_cycle", "B/cycle", "Between L2 and all SMs", 1, 1 << 20}, &Spec::l2BytesPerCycle},
+  {{"l2.read_bytes_per_cycle", "B/cycle", "From L2 to all SMs", 1, 1 << 20}, &Spec::l2BytesPerCycle},
+  {{"l2.write_bytes_per_cycle", "B/cycle", "From all SMs to L2: stores and atomics", 1, 1 << 20}, &Spec::l2StoreBytesPerCycle},
   {{"l2.atomic_interval", "cycles", "Between two atomic operations on one address", 0.01, 1000}, &Spec::l2AtomicInterval},
 
   {{"dram.size_gib", "GiB", "Device memory", 0.0001, 65536}, &Spec::dramGib},
@@ -77,11 +78,14 @@ const std::vector<Declaration> kDeclarations = {
   {{"dram.bus_bits", "bits", "Width of the memory bus", 8, 1 << 20}, &Spec::dramBusBits},
   {{"dram.burst_sectors", "", "32-byte sectors that a read fetches at least, aligned", 1, 4}, &Spec::dramBurstSectors},
   {{"dram.efficiency", "", "The share of the bus's peak that a stream of reads reaches", 0.01, 1}, &Spec::dramEfficiency},
-  {{"dram.latency_ns", "ns", "Added to l2.latency by a miss", 0, 100000}, &Spec::dramLatencyNs},
+  {{"dram.turnaround", "", "The share of time added when half the traffic is writes", 0, 10}, &Spec::dramTurnaround},
+  {{"dram.latency_ns", "ns", "Added to l2.latency by a miss, when DRAM is idle", 0, 100000}, &Spec::dramLatencyNs},
+  {{"dram.loaded_latency_ns", "ns", "Added to that at full load; it grows with the cube of the load", 0, 100000}, &Spec::dramLoadedLatencyNs},
 
   {{"launch.latency_ns", "ns", "From the end of one kernel in a stream to the first block of the next", 0, 1e9}, &Spec::launchNs},
   {{"dispatch.interval", "cycles", "Between two blocks, over the whole GPU", 0.01, 100000}, &Spec::dispatchInterval},
   {{"dispatch.latency", "cycles", "From room on an SM to the first instruction of the block that fills it", 1, 100000}, &Spec::dispatchLatency},
+  {{"dispatch.warp_interval", "cycles", "Between the starts of two warps on one SM", 0, 1000}, &Spec::dispatchWarpInterval},
 };
 // clang-format on
 

@@ -70,6 +70,7 @@ struct Spec {
   uint32_t l2Latency = 0;
   uint32_t l2FarLatency = 0;
   double l2BytesPerCycle = 0;
+  double l2StoreBytesPerCycle = 0;
   double l2AtomicInterval = 0;
 
   double dramGib = 0;
@@ -78,11 +79,14 @@ struct Spec {
   uint32_t dramBusBits = 0;
   uint32_t dramBurstSectors = 0;
   double dramEfficiency = 0;
+  double dramTurnaround = 0;
   double dramLatencyNs = 0;
+  double dramLoadedLatencyNs = 0;
 
   double launchNs = 0;
   double dispatchInterval = 0;
   uint32_t dispatchLatency = 0;
+  uint32_t dispatchWarpInterval = 0;
 
   /// To the nearest SM cycle.
   uint64_t cyclesOf(double nanoseconds) const;

@@ -20,6 +20,7 @@ class Bandwidth {
 
   /// The cycles that this many sectors take at the least.
   Cycle cyclesFor(uint64_t sectors) const;
+  double cyclesPerSector() const { return cyclesPerSector_; }
 
  private:
   struct Slot {

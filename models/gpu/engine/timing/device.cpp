@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "models/gpu/engine/timing/multiprocessor.h"
+#include "models/gpu/engine/timing/quantum.h"
 #include "models/gpu/spec/occupancy.h"
 #include "sim/kernel.h"
 
@@ -33,6 +34,8 @@ class Device::Model {
     launch_.tally.opCycles.resize(plan.code->ops.size());
     launch_.tally.segmentLanes.resize(plan.code->segments.size());
     for (Multiprocessor& sm : sms_) sm.reset();
+    quantum_ = Quantum(launch_.start);
+    memory_.observe(launch_.start);
     dispatcher_.reset(plan.blocks(), plan.blocksPerSm, launch_.start);
 
     kernel_.wake(spec_.smCount, dispatcher_.next());
@@ -51,16 +54,12 @@ class Device::Model {
   }
 
  private:
-  /// How far an SM may run ahead of the others. The first to ask gets a bus first, so a long lead is unfair
-  /// while one is congested. Otherwise it is harmless, and keeps an SM's state in the host's cache.
-  Cycle quantum(Cycle now) const {
-    constexpr Cycle kShortest = 256;
-    constexpr Cycle kLongest = 16384;
-    return memory_.isCongested(now) ? kShortest : std::clamp((now - launch_.start) / 4, kShortest, kLongest);
-  }
-
   Cycle stepSm(Multiprocessor& sm, Cycle now) {
-    const Cycle next = sm.run(now, now + quantum(now));
+    if (now >= quantum_.end()) {
+      quantum_.renew(now, memory_.busyCycles());
+      memory_.observe(now);
+    }
+    const Cycle next = sm.run(now, quantum_.end());
     if (launch_.hasFaulted) kernel_.stop();
     kernel_.wake(spec_.smCount, dispatcher_.next());
     return next;
@@ -79,6 +78,7 @@ class Device::Model {
   MemorySystem memory_;
   Dispatcher dispatcher_;
   Launching launch_;
+  Quantum quantum_;
   std::deque<Multiprocessor> sms_;
   Cycle now_ = 0;
 };

@@ -33,6 +33,8 @@ class LoadStoreUnit {
   Outcome access(uint32_t scheduler, const Op& op, const Access& access, const LineAccess* lines, Cycle now);
   Outcome shuffle(uint32_t scheduler, Cycle now);
 
+  /// When the stores that it was given have left the SM.
+  Cycle storesSentAt() const { return stores_.idleAt(); }
   /// When all that it was given is done.
   Cycle idleAt() const;
 

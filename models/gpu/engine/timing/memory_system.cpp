@@ -8,7 +8,6 @@ namespace {
 
 /// A longer wait for a bus is blamed on its bandwidth.
 constexpr Cycle kShortQueue = 64;
-constexpr Cycle kCongestionMemory = 2048;
 
 /// The fill may have been asked for by an SM that is far ahead in time. Then this request would have made it.
 Ready awaitFill(const Cache::Line& line, Ready ready) {
@@ -19,6 +18,11 @@ void fill(Cache::Line& line, uint8_t sectors, Cycle asked, Ready arrives) {
   line.valid |= sectors;
   line.ready = std::max(line.ready, arrives);
   line.fillCycles = std::min<Cycle>(arrives.at() - asked, UINT32_MAX);
+}
+
+Ready enter(Bandwidth& bus, uint8_t sectors, Cycle at) {
+  const Cycle served = bus.book(at, std::popcount(sectors));
+  return {served, served - at > kShortQueue ? Reason::L2Bandwidth : Reason::L2Latency};
 }
 
 uint8_t widenToBursts(uint8_t sectors, uint32_t burst) {
@@ -33,10 +37,12 @@ uint8_t widenToBursts(uint8_t sectors, uint32_t burst) {
 
 MemorySystem::MemorySystem(const Spec& spec)
     : spec_(spec),
-      dramLatency_(spec.cyclesOf(spec.dramLatencyNs)),
+
       partitions_(spec.l2Partitions),
-      l2_(spec.l2BytesPerCycle / kSectorBytes),
-      dram_(spec.dramBytesPerCycle() * spec.dramEfficiency / kSectorBytes) {
+      reads_(spec.l2BytesPerCycle / kSectorBytes),
+      writes_(spec.l2StoreBytesPerCycle / kSectorBytes),
+      dram_(spec.dramBytesPerCycle() * spec.dramEfficiency / kSectorBytes),
+      dramLatency_(spec.cyclesOf(spec.dramLatencyNs)) {
   for (Cache& partition : partitions_) partition.reset(uint64_t{spec.l2Kib} * 1024 / spec.l2Partitions);
 }
 
@@ -50,19 +56,9 @@ Cycle MemorySystem::crossing(uint32_t sm, uint64_t line) const {
   return sm % spec_.l2Partitions == homeOf(line) ? 0 : spec_.l2FarLatency;
 }
 
-Ready MemorySystem::enter(uint32_t sectors, Cycle at) {
-  traffic_.l2 += sectors;
-  const Cycle served = l2_.book(at, sectors);
-  if (served - at <= kShortQueue) return {served, Reason::L2Latency};
-  congestedUntil_ = std::max(congestedUntil_, served + kCongestionMemory);
-  return {served, Reason::L2Bandwidth};
-}
-
 Ready MemorySystem::transfer(uint32_t sectors, Ready ready) {
   const Cycle served = dram_.book(ready.at(), sectors);
-  if (served - ready.at() <= kShortQueue) return {served, ready.why()};
-  congestedUntil_ = std::max(congestedUntil_, served + kCongestionMemory);
-  return {served, Reason::DramBandwidth};
+  return {served, served - ready.at() > kShortQueue ? Reason::DramBandwidth : ready.why()};
 }
 
 Cache::Line& MemorySystem::obtain(uint32_t partition, uint64_t line, Ready& ready) {
@@ -70,14 +66,17 @@ Cache::Line& MemorySystem::obtain(uint32_t partition, uint64_t line, Ready& read
   Cache::Line& entry = partitions_[partition].obtain(line, writeBacks);
   if (writeBacks > 0) {
     traffic_.dramWrites += writeBacks;
-    ready = transfer(writeBacks, ready);
+    turnaroundOwed_ += writeBacks * turnaround_;
+    const auto idle = static_cast<uint32_t>(turnaroundOwed_);
+    turnaroundOwed_ -= idle;
+    ready = transfer(writeBacks + idle, ready);
   }
   return entry;
 }
 
 Ready MemorySystem::fetch(Cache::Line& line, uint8_t sectors, Ready ready) {
   const uint8_t missing = sectors & ~line.valid;
-  traffic_.l2ReadMisses += std::popcount(missing);
+  traffic_.l2Misses += std::popcount(missing);
   if (missing == 0) return awaitFill(line, ready);
   const uint8_t fetched = widenToBursts(missing, spec_.dramBurstSectors) & ~line.valid;
   traffic_.dramReads += std::popcount(fetched);
@@ -91,7 +90,7 @@ Ready MemorySystem::fetch(Cache::Line& line, uint8_t sectors, Ready ready) {
 Ready MemorySystem::read(uint32_t sm, LineAccess access, Cycle at) {
   const auto sectors = static_cast<uint8_t>(access.sectors);
   traffic_.l2Reads += std::popcount(sectors);
-  Ready ready = enter(std::popcount(sectors), at);
+  Ready ready = enter(reads_, sectors, at);
   const uint32_t own = sm % spec_.l2Partitions;
   const uint32_t home = homeOf(access.line);
   Cache::Line& near = obtain(own, access.line, ready);
@@ -107,7 +106,8 @@ Ready MemorySystem::read(uint32_t sm, LineAccess access, Cycle at) {
 
 Ready MemorySystem::write(uint32_t sm, LineAccess access, Cycle at) {
   const auto sectors = static_cast<uint8_t>(access.sectors);
-  Ready ready = enter(std::popcount(sectors), at);
+  traffic_.l2Writes += std::popcount(sectors);
+  Ready ready = enter(writes_, sectors, at);
   Cache::Line& line = obtain(homeOf(access.line), access.line, ready);
   line.valid |= sectors;
   line.dirty |= sectors;
@@ -116,8 +116,8 @@ Ready MemorySystem::write(uint32_t sm, LineAccess access, Cycle at) {
 
 Ready MemorySystem::update(uint32_t sm, LineAccess access, uint32_t collisions, Cycle at) {
   const auto sectors = static_cast<uint8_t>(access.sectors);
-  traffic_.l2Reads += std::popcount(sectors);
-  Ready ready = enter(std::popcount(sectors), at);
+  traffic_.l2Updates += std::popcount(sectors);
+  Ready ready = enter(writes_, sectors, at);
   Cache::Line& line = obtain(homeOf(access.line), access.line, ready);
   ready = fetch(line, sectors, ready);
   line.dirty |= sectors;
@@ -129,10 +129,33 @@ Ready MemorySystem::update(uint32_t sm, LineAccess access, uint32_t collisions, 
   return ready.after(spec_.l2Latency + crossing(sm, access.line));
 }
 
-Cycle MemorySystem::busyCycles() const {
-  return std::max(l2_.cyclesFor(traffic_.l2), dram_.cyclesFor(traffic_.dramReads + traffic_.dramWrites));
+void MemorySystem::observe(Cycle now) {
+  if (now <= observedAt_) return;
+  constexpr double kAveragedCycles = 4096;
+  const auto cycles = static_cast<double>(now - std::exchange(observedAt_, now));
+  const auto average = [&](double& load, uint64_t sectors) {
+    load += (static_cast<double>(sectors) * dram_.cyclesPerSector() - load * cycles) /
+            std::max(cycles, kAveragedCycles);
+  };
+  average(readLoad_, traffic_.dramReads - observed_.dramReads);
+  average(writeLoad_, traffic_.dramWrites - observed_.dramWrites);
+  observed_ = traffic_;
+
+  const double both = readLoad_ + writeLoad_;
+  const double load = std::min(both, 1.0);
+  dramLatency_ = spec_.cyclesOf(spec_.dramLatencyNs + spec_.dramLoadedLatencyNs * load * load * load);
+  turnaround_ = both > 0 ? 4 * spec_.dramTurnaround * readLoad_ / both : 0;
 }
 
-MemoryTraffic MemorySystem::takeTraffic() { return std::exchange(traffic_, {}); }
+Cycle MemorySystem::busyCycles() const {
+  return std::max({reads_.cyclesFor(traffic_.l2Reads),
+                   writes_.cyclesFor(traffic_.l2Writes + traffic_.l2Updates),
+                   dram_.cyclesFor(traffic_.dramReads + traffic_.dramWrites)});
+}
+
+MemoryTraffic MemorySystem::takeTraffic() {
+  observed_ = {};
+  return std::exchange(traffic_, {});
+}
 
 }  // namespace tilegauge::gpu

@@ -12,9 +12,11 @@ namespace tilegauge::gpu {
 
 /// In sectors.
 struct MemoryTraffic {
-  uint64_t l2 = 0;
   uint64_t l2Reads = 0;
-  uint64_t l2ReadMisses = 0;
+  uint64_t l2Updates = 0;
+  /// Of those two.
+  uint64_t l2Misses = 0;
+  uint64_t l2Writes = 0;
   uint64_t dramReads = 0;
   uint64_t dramWrites = 0;
 };
@@ -31,8 +33,8 @@ class MemorySystem {
   /// `collisions` lanes, at the most, update one address.
   Ready update(uint32_t sm, LineAccess access, uint32_t collisions, Cycle at);
 
-  /// Whether requests have had to queue shortly before this cycle, or after it.
-  bool isCongested(Cycle now) const { return now < congestedUntil_; }
+  /// Measures the load on DRAM since the last call, which sets its latency and its turnaround from now on.
+  void observe(Cycle now);
 
   /// Since the last `takeTraffic`: the cycles that its traffic takes at the least.
   Cycle busyCycles() const;
@@ -41,19 +43,28 @@ class MemorySystem {
  private:
   uint32_t homeOf(uint64_t line) const;
   Cycle crossing(uint32_t sm, uint64_t line) const;
-  Ready enter(uint32_t sectors, Cycle at);
+
   Cache::Line& obtain(uint32_t partition, uint64_t line, Ready& ready);
   /// These leave out the latency of L2 itself.
   Ready fetch(Cache::Line& line, uint8_t sectors, Ready ready);
   Ready transfer(uint32_t sectors, Ready ready);
 
   const Spec& spec_;
-  Cycle dramLatency_;
+
   std::vector<Cache> partitions_;
-  Bandwidth l2_;
+  Bandwidth reads_;
+  Bandwidth writes_;
   Bandwidth dram_;
   MemoryTraffic traffic_;
-  Cycle congestedUntil_ = 0;
+  /// Recent averages, as shares of what DRAM can move.
+  double readLoad_ = 0;
+  double writeLoad_ = 0;
+  Cycle observedAt_ = 0;
+  MemoryTraffic observed_;
+  Cycle dramLatency_;
+  /// The bus time, in sectors, that turning it round adds to each write; and what is not booked yet.
+  double turnaround_ = 0;
+  double turnaroundOwed_ = 0;
 };
 
 }  // namespace tilegauge::gpu

@@ -36,6 +36,7 @@ void Multiprocessor::prepare() {
   warpsPerBlock_ = plan.warpsPerBlock();
   vacancies_ = std::min<uint64_t>(plan.blocksPerSm, (plan.blocks() - 1) / spec_.smCount + 1);
   spinners_ = 0;
+  nextWarpStart_ = 0;
   pipeReasons_.fill(kPipeReasons);
   blocks_.assign(vacancies_, {});
   warps_.resize(std::max<size_t>(warps_.size(), vacancies_ * warpsPerBlock_));
@@ -59,7 +60,8 @@ void Multiprocessor::admit(uint64_t block, Cycle start) {
     warp.cursor.reset();
     warp.state = WarpState::Running;
     warp.isParked = false;
-    warp.ready = {start, Reason::Dispatch};
+    warp.ready = {std::max(start, nextWarpStart_), Reason::Dispatch};
+    nextWarpStart_ = warp.ready.at() + spec_.dispatchWarpInterval;
     schedulerOf(index).admit(slotOf(index));
     offerFetch(index);
   }
@@ -120,6 +122,7 @@ Cycle Multiprocessor::issueSpecial(uint32_t index, const Op& op, Cycle now) {
       outcome =
           loadStore_.access(index % kSchedulersPerSm, op, warp.cursor.accessOf(op), warp.cursor.lines(), now);
       if (op.kind == Op::Kind::Load) break;
+      warp.storesSentAt = loadStore_.storesSentAt();
       warp.storesDoneAt = std::max(warp.storesDoneAt, outcome.ready.at());
       break;
     case Op::Kind::Shuffle: outcome = loadStore_.shuffle(index % kSchedulersPerSm, now); break;
@@ -191,12 +194,13 @@ bool Multiprocessor::fetch(uint32_t index, Cycle now, bool inOrder) {
 void Multiprocessor::exit(uint32_t index, Cycle now) {
   exitedAt_ = std::max(exitedAt_, now);
   Block& block = blocks_[index / warpsPerBlock_];
+  block.doneAt = std::max({block.doneAt, now, warps_[index].storesSentAt});
   if (--block.liveWarps > 0) return;
   launch_.grid->retire(*std::exchange(block.source, nullptr));
   ++launch_.retiredBlocks;
   ++vacancies_;
-  dispatcher_.vacate(index_, now);
-  if (dispatcher_.hasBlocks()) expect(now + spec_.dispatchLatency);
+  dispatcher_.vacate(index_, block.doneAt);
+  if (dispatcher_.hasBlocks()) expect(block.doneAt + spec_.dispatchLatency);
 }
 
 void Multiprocessor::wake(uint32_t index, Cycle now) {

@@ -50,6 +50,7 @@ class Multiprocessor {
     Ready ready;
     Ready* scoreboards = nullptr;
     Cursor cursor;
+    Cycle storesSentAt = 0;
     Cycle storesDoneAt = 0;
     /// What its last `advance` said.
     WarpState state = WarpState::Exited;
@@ -64,6 +65,8 @@ class Multiprocessor {
     BlockSource* source = nullptr;
     uint32_t firstWarp = 0;
     uint32_t liveWarps = 0;
+    /// It keeps its place until its stores have left the SM.
+    Cycle doneAt = 0;
   };
 
   void prepare();
@@ -95,6 +98,7 @@ class Multiprocessor {
   uint32_t vacancies_ = 0;
   uint32_t spinners_ = 0;
   Cycle horizon_ = 0;
+  Cycle nextWarpStart_ = 0;
   Cycle exitedAt_ = 0;
   bool isUsed_ = false;
   bool isRunning_ = false;

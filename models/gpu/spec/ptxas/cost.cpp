@@ -35,6 +35,7 @@ Cost costOf(const Spec& spec, const Node& node) {
     case Unit::Store: return {Kind::Store, Pipe::Memory, spec.lsuInterval};
     case Unit::Atomic: return {Kind::Atomic, Pipe::Memory, spec.lsuInterval, plannedLatency(spec, space)};
     case Unit::Fence: return {Kind::Fence};
+    case Unit::Skip:
     case Unit::Branch: return {Kind::Branch};
     case Unit::Barrier: return {Kind::Barrier};
     case Unit::Sleep: return {Kind::Sleep};

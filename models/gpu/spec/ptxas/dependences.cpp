@@ -20,8 +20,9 @@ bool isBoundary(const Node& node) {
   if (node.instruction->action == ptx::Action::ReadSpecial) {
     return static_cast<ptx::SpecialRegister>(node.instruction->variant) >= ptx::SpecialRegister::Clock;
   }
-  return node.unit == Unit::Branch || node.unit == Unit::Barrier || node.unit == Unit::Sleep ||
-         node.unit == Unit::Fence || node.instruction->action == ptx::Action::WarpBarrier;
+  return node.unit == Unit::Branch || node.unit == Unit::Skip || node.unit == Unit::Barrier ||
+         node.unit == Unit::Sleep || node.unit == Unit::Fence ||
+         node.instruction->action == ptx::Action::WarpBarrier;
 }
 
 bool areDisjoint(const Node& a, const Node& b) {

@@ -35,7 +35,8 @@ void describeMemory(const Node& node, Op& op) {
 Op describe(const Spec& spec, const Node& node, const Cost& cost) {
   Op op{.kind = cost.kind, .pipe = cost.pipe, .part = node.part, .busy = static_cast<uint16_t>(cost.busy)};
   if (op.kind == Op::Kind::Delayed) op.operand = cost.latency;
-  if (op.kind == Op::Kind::Branch) op.stall = spec.branchLatency;
+  if (op.kind == Op::Kind::Branch)
+    op.stall = spec.branchLatency + (node.unit == Unit::Skip ? spec.takenBranchLatency : 0);
   if (op.kind == Op::Kind::Barrier) op.stall = spec.barrierLatency;
   if (op.kind >= Op::Kind::Load && op.kind <= Op::Kind::Fence) describeMemory(node, op);
   return op;

@@ -20,6 +20,8 @@ enum class Unit : uint8_t {
   /// An add or a move, which either integer pipe can do.
   Either,
   Multiply, Special, Constant, Shuffle, Load, Store, Atomic, Fence, Branch, Barrier, Sleep,
+  /// A branch inside an expansion that is always taken.
+  Skip,
   /// Takes an issue slot and nothing else.
   Control,
 };

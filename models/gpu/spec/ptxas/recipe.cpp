@@ -33,14 +33,14 @@ std::string_view ofDivision(const ptx::Instruction& instruction) {
   const Type type = instruction.arithmetic.type;
   const ptx::Statement& statement = *instruction.statement;
   const bool isReciprocal = instruction.sources.size() == 1;
-  if (type == Type::F64) return isReciprocal ? "SDDDDDlB" : "SDDDDDDDDlfB";
+  if (type == Type::F64) return isReciprocal ? "ceSDDDDDlTB" : "celSDDDDDDDDFLTB";
   if (ptx::isFloat(type)) {
     if (statement.has("approx") || statement.has("full")) return statement.has("ftz") ? "SF" : "LFfSF";
-    return isReciprocal ? "ELLBSFFF" : "SsFFFFFB";
+    return isReciprocal ? "cELLTSFFFB" : "cSsFFFFFTB";
   }
   const bool byImmediate = !instruction.sources[1].isRegister();
   if (ptx::bitsOf(type) == 64) {
-    return byImmediate ? "MmMmMLELlL" : "BSSESMmMmEMmMLEMmMmLEMmMmEMmMLEMmMmLEMmMmELlElLlElLlElLlLlB";
+    return byImmediate ? "MmMmMLELlL" : "TSSESMmMmEMmMLEMmMmLEMmMmEMmMLEMmMmLEMmMmELlElLlElLlElLlLlTB";
   }
   if (byImmediate) return "MLE";
   return ptx::isSigned(type) ? "LSSESEMMlMEMLeELllEL" : "SSESEMMMEMLeELlE";
@@ -51,7 +51,7 @@ std::string_view ofApproximation(const ptx::Instruction& instruction) {
   const Type type = instruction.arithmetic.type;
   if (statement.opcode == "sin" || statement.opcode == "cos") return "FS";
   if (statement.opcode == "div") return ofDivision(instruction);
-  if (type == Type::F64) return statement.has("ftz") ? "S" : "SDDDDlB";
+  if (type == Type::F64) return statement.has("ftz") ? "S" : "clSDDDDTB";
   if (isHalf(type)) return ptx::bitsOf(type) == 32 ? "sSL" : "S";
   // The unit flushes subnormals, so without `.ftz` they are scaled before and after.
   return statement.has("ftz") || statement.opcode == "tanh" ? "S" : "LFSF";
@@ -101,7 +101,7 @@ std::string_view recipeOf(const Spec& spec, const Node& node) {
     case Operation::Convert: return ofConversion(spec, instruction);
     case Operation::Approximate: return ofApproximation(instruction);
     case Operation::Divide: return ofDivision(instruction);
-    case Operation::SquareRoot: return arithmetic.type == Type::F64 ? "SDDDDDdDDlB" : "ELBSFfFF";
+    case Operation::SquareRoot: return arithmetic.type == Type::F64 ? "ceelSDDdDDdeeDDTB" : "csELTFfFFB";
   }
   return "L";
 }
@@ -114,7 +114,9 @@ Unit unitOf(char letter) {
     case 'E': return Unit::Either;
     case 'M': return Unit::Multiply;
     case 'S': return Unit::Special;
+    case 'T': return Unit::Skip;
     case 'B': return Unit::Branch;
+    case 'C': return Unit::Control;
     default: return Unit::Logic;
   }
 }

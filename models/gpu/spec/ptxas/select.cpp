@@ -50,6 +50,7 @@ void expand(Body& body, const Node& node, std::string_view recipe, Nodes& out) {
     Node step{.instruction = node.instruction, .guards = node.guards, .unit = unitOf(letter)};
     const bool isChained = std::isupper(letter) != 0;
     step.uses = isChained ? chain : node.uses;
+    if (letter == 'T' && !out.empty() && out.back().unit == Unit::Logic) step.guards = chain;
     // What is off the chain is mostly the other half of the result, which is counted there.
     step.defs = {body.newReg(isChained ? 1 : 0)};
     if (isChained) {

@@ -76,7 +76,24 @@ TEST_F(Gpu, ABlockWaitsForRoom) {
   EXPECT_EQ(requests[2].now, requests[1].now + spec.dispatchLatency);
 }
 
+TEST_F(Gpu, ABlockKeepsItsPlaceUntilItsStoresHaveLeft) {
+  spec.smCount = 1;
+  spec.maxBlocksPerSm = 1;
+  spec.l1StoreBytesPerCycle = 1;
+  run("st.global.u32 [a0], r1;", 2, 32);
+  EXPECT_EQ(requests.at(2).now, requests[0].now + kLineBytes + spec.dispatchLatency);
+}
+
+TEST_F(Gpu, TheWarpsOfABlockStartOneAfterAnother) {
+  spec.dispatchWarpInterval = 9;
+  run("", 1, 96);
+  EXPECT_EQ(std::ranges::find(requests, 2, &Script::Request::warp)->now, spec.dispatchLatency + 18);
+}
+
 TEST_F(Gpu, ArithmeticNearsItsPeak) {
+  // Short enough that the last warps to run still fill the pipe.
+  spec.fp16Latency = 4;
+  spec.specialLatency = 16;
   for (const auto& [resource, instruction] :
        {std::pair{"fp32", "fma.rn.f32 f0, f0, f1, f1;"},
         {"fp64", "fma.rn.f64 d0, d0, d1, d1;"},
@@ -104,7 +121,7 @@ TEST_F(Gpu, AStreamRunsAtTheRateOfItsNarrowestBus) {
 
   spec.l2BytesPerCycle = 40;
   sim::Profile profile = stream();
-  EXPECT_THAT(shareOfPeak(profile, "l2"), within(0.95, 1));
+  EXPECT_THAT(shareOfPeak(profile, "l2-read"), within(0.95, 1));
   EXPECT_EQ(profile.stalls.front().reason, "l2-bandwidth");
 
   spec.dramBusBits = 64;
@@ -222,7 +239,7 @@ TEST(AnyMachine, NoParameterIsDead) {
   // These decide whether a program is accepted, and are tested with the rules.
   const std::vector<std::string_view> limits = {"compute_capability", "dram.size_gib",
                                                 "block.max_static_shared_bytes", "thread.max_registers"};
-  const Machine base = loadMachine("h100", {"sm.count=2", "dram.bus_bits=64"});
+  const Machine base = loadMachine("h100", {"sm.count=2", "dram.bus_bits=64", "l2.size_kib=16"});
   const sim::Cycle usual = runEverything(readSpec(base), 24, 256).cycles;
   for (const ParameterHelp& help : parameterHelp()) {
     if (std::ranges::count(limits, help.name) > 0) continue;

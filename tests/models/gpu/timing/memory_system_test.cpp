@@ -72,6 +72,33 @@ TEST_F(Memory, AHitOnALineInFlightWaitsForIt) {
   EXPECT_EQ(memory.takeTraffic().dramReads, 4);
 }
 
+TEST_F(Memory, LatencyGrowsWithLoadAndMixedTrafficCostsTime) {
+  spec.dramBusBits = 64;
+  spec.l2Kib = 1;
+  const double cyclesPerLine = kLineBytes / (spec.dramBytesPerCycle() * spec.dramEfficiency);
+  MemorySystem memory(spec);
+  uint64_t line = 0;
+  const auto stream = [&](bool writes, Cycle at) {
+    Cycle done = 0;
+    for (int i = 0; i < 10000; ++i) {
+      done = (writes && i % 2 == 0 ? memory.write(0, {++line, 0xF}, at) : memory.read(0, {++line, 0xF}, at))
+                 .at();
+    }
+    return done - at;
+  };
+
+  stream(false, 0);
+  const auto halfLoad = static_cast<Cycle>(20000 * cyclesPerLine);
+  memory.observe(halfLoad);
+  EXPECT_NEAR(memory.read(0, {++line, 1}, halfLoad).at() - halfLoad - spec.l2Latency,
+              spec.cyclesOf(spec.dramLatencyNs + spec.dramLoadedLatencyNs / 8), 8);
+
+  stream(true, 2 * halfLoad);
+  memory.observe(4 * halfLoad);
+  EXPECT_NEAR(static_cast<double>(stream(true, 4 * halfLoad)) / (10000 * cyclesPerLine),
+              1 + spec.dramTurnaround, 0.01);
+}
+
 TEST_F(Memory, AMissFetchesWholeBursts) {
   spec.dramBurstSectors = 2;
   MemorySystem memory(spec);

@@ -14,7 +14,10 @@ using namespace test;
 /// Steps one SM a cycle at a time, so that an instruction that came one cycle early or late would show.
 class Rules : public testing::Test {
  protected:
-  Rules() { spec.l2Partitions = 1; }
+  Rules() {
+    spec.l2Partitions = 1;
+    spec.dispatchWarpInterval = 0;
+  }
 
   /// Each string is a line of the kernel.
   void run(
