@@ -120,6 +120,16 @@ void bindArray(mlir::OpBuilder& builder, mlir::FunctionOpInterface function, mli
   parameter.replaceAllUsesExcept(cast->getResult(0), cast);
 }
 
+void refuseVariables(mlir::FunctionOpInterface function) {
+  mlir::Operation* access = nullptr;
+  function->getParentOp()->walk([&](mlir::Operation* op) {
+    if (!access && op->getName().getStringRef().starts_with("tosa.variable")) access = op;
+  });
+  if (access)
+    unsupported(access,
+                "TOSA's variables keep state between calls, which is not supported; pass it as an argument");
+}
+
 /// Copies the entry and the symbols that it can reach. A kernel keeps its `gpu.module` around it.
 BoundEntry copyEntry(mlir::FunctionOpInterface entry) {
   mlir::Operation* scope = entry->getParentOp();
@@ -174,6 +184,7 @@ BoundEntry bindEntry(const Callable& entry, const std::vector<Binding>& bindings
   }
   function.getContext()
       ->loadDialect<mlir::arith::ArithDialect, mlir::memref::MemRefDialect, mlir::tensor::TensorDialect>();
+  refuseVariables(function);
   inlineResources(*bound.module);
   stripQuantization(*bound.module);
 

@@ -36,6 +36,9 @@ void runPasses(mlir::PassManager& passes, mlir::Operation* op) {
   const Diagnostics diagnostics(op->getContext());
   if (mlir::succeeded(passes.run(op))) return;
   const auto [location, text] = diagnostics.firstError(op, "a pass failed");
+  if (llvm::StringRef rest = text; rest.consume_front("failed to legalize operation '")) {
+    throw Unsupported(location, "MLIR has no lowering for this " + rest.split('\'').first.str());
+  }
   throw Unsupported(location, "cannot be lowered: " + text);
 }
 

@@ -147,8 +147,6 @@ Reply runIsolated(const Isolation& isolation, const std::function<Reply()>& work
   return reply;
 }
 
-void finishIsolated(const Reply& reply) { send(Outcome::Done, reply); }
-
 void appendLocation(Reply& reply, const Location& location) {
   reply.insert(reply.end(), {location.file, std::to_string(location.line), std::to_string(location.column)});
 }

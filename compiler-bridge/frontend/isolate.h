@@ -28,9 +28,6 @@ struct Isolation {
 /// Runs `work` on a copy of this process and returns its reply. Its InputError or Unsupported is thrown here.
 Reply runIsolated(const Isolation& isolation, const std::function<Reply()>& work);
 
-/// Ends the work of `runIsolated` from any depth, with this reply.
-[[noreturn]] void finishIsolated(const Reply& reply);
-
 /// A location as three fields of a reply.
 void appendLocation(Reply& reply, const Location& location);
 Location readLocation(const Reply& reply, size_t first);

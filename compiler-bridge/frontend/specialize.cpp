@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <mlir/Bytecode/BytecodeWriter.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Parser/Parser.h>
 
 #include "compiler-bridge/compile.h"
@@ -27,12 +28,25 @@ void refuseCalls(mlir::ModuleOp module) {
                                 callee.isExternal() ? "it has no body" : "it is recursive, or branches"));
 }
 
+void refuseLaunches(mlir::FunctionOpInterface function) {
+  mlir::Operation* launch = nullptr;
+  function->walk([&](mlir::Operation* op) {
+    if (!launch && mlir::isa<mlir::gpu::LaunchOp, mlir::gpu::LaunchFuncOp>(op)) launch = op;
+  });
+  if (!launch) return;
+  unsupported(
+      launch,
+      "a function may not launch kernels: call the gpu.func from the workload, with its grid and block. "
+      "`tilegauge-opt --gpu-kernel-outlining` makes one of a gpu.launch");
+}
+
 /// The entry alone, with static shapes and still in the user's dialects.
 BoundEntry bindShapes(const Callable& entry, const std::vector<Binding>& bindings) {
   BoundEntry bound = bindEntry(entry, bindings);
   runPipeline(*bound.module,
               "func.func(tosa-to-scf,convert-elementwise-to-linalg),inline{default-pipeline=},symbol-dce");
   refuseCalls(*bound.module);
+  refuseLaunches(bound.function);
   propagateShapes(mlir::cast<mlir::func::FuncOp>(*bound.function));
   if (const auto errors = findInvalidIr(*bound.module); !errors.empty()) {
     throw InputError(errors.front().location, "the arguments' sizes do not fit: " + errors.front().text);

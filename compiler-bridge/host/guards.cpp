@@ -8,6 +8,7 @@
 #include <mlir/IR/Matchers.h>
 
 #include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/host/profile.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -32,6 +33,22 @@ bool mayDivideByZero(mlir::Operation* op) {
 }
 
 }  // namespace
+
+void countOpenEndedSteps(mlir::ModuleOp module) {
+  constexpr double kStepsOfCounting = 16;
+  auto builder = mlir::ImplicitLocOpBuilder::atBlockEnd(module.getLoc(), module.getBody());
+  auto count =
+      mlir::func::FuncOp::create(builder, kStepFunction, builder.getFunctionType(builder.getI64Type(), {}));
+  count.setPrivate();
+  module->walk([&](mlir::Operation* op) {
+    if (op->getNumSuccessors() == 0 && !mlir::isa<mlir::scf::ConditionOp>(op)) return;
+    const double steps = kStepsOfCounting + (op->getNumSuccessors() == 0 ? stepsOf(op->getParentOp()) : 0);
+    builder.setInsertionPoint(op);
+    const mlir::Value amount =
+        arith::ConstantIntOp::create(builder, static_cast<int64_t>(std::min(steps, 1e18)), 64);
+    mlir::func::CallOp::create(builder, count, amount);
+  });
+}
 
 std::vector<HostFault> insertGuards(mlir::ModuleOp module) {
   module.getContext()->loadDialect<mlir::scf::SCFDialect>();

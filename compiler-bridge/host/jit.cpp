@@ -11,6 +11,7 @@
 #include <mlir/Target/LLVMIR/Dialect/LLVMIR/LLVMToLLVMIRTranslation.h>
 
 #include <bit>
+#include <csetjmp>
 #include <cstdlib>
 
 #include "compiler-bridge/frontend/diagnostics.h"
@@ -21,7 +22,31 @@
 namespace tilegauge::compiler {
 namespace {
 
-Noise currentNoise;
+/// What the functions that compiled code calls know of the run.
+struct {
+  Noise noise;
+  int64_t stepsLeft = 0;
+  std::optional<int32_t> fault;
+  std::jmp_buf exit;
+} current;
+
+// NOLINTBEGIN(modernize-avoid-setjmp-longjmp): no exception passes through compiled code.
+void stopAtFault(int32_t index) {
+  current.fault = index;
+  std::longjmp(current.exit, 1);
+}
+
+void countSteps(int64_t steps) {
+  current.stepsLeft -= steps;
+  if (current.stepsLeft < 0) std::longjmp(current.exit, 1);
+}
+
+bool finishes(void (*function)(void**), void** arguments) {
+  if (setjmp(current.exit) != 0) return false;
+  function(arguments);
+  return true;
+}
+// NOLINTEND(modernize-avoid-setjmp-longjmp)
 
 /// Zeroed, so that a program that reads what it never wrote at least repeats itself.
 void* allocate(size_t bytes) {
@@ -91,8 +116,7 @@ Tensor readArray(llvm::ArrayRef<int64_t> descriptor, int64_t rank, ElementType e
 
 }  // namespace
 
-HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize, void (*onFault)(int32_t))
-    : entry_(entry) {
+HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize) : entry_(entry) {
   for (const mlir::Type type : loops.lookupSymbol<mlir::func::FuncOp>(kHostEntry).getResultTypes()) {
     resultRanks_.push_back(mlir::cast<mlir::MemRefType>(type).getRank());
   }
@@ -124,9 +148,10 @@ HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize
       symbols[name(symbol)] = llvm::orc::ExecutorSymbolDef::fromPtr(function, llvm::JITSymbolFlags::Exported);
     };
     define("malloc", allocate);
-    define(kSeedFunction, +[] { return currentNoise.seed; });
-    define(kGainFunction, +[] { return currentNoise.gain; });
-    define(kFaultFunction, onFault);
+    define(kSeedFunction, +[] { return current.noise.seed; });
+    define(kGainFunction, +[] { return current.noise.gain; });
+    define(kFaultFunction, stopAtFault);
+    define(kStepFunction, countSteps);
     define(kWidenFp8, widenFp8);
     define(kNarrowToFp8, narrowToFp8);
     return symbols;
@@ -138,7 +163,7 @@ HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize
 
 HostProgram::~HostProgram() = default;
 
-std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, Noise noise) const {
+HostRun HostProgram::run(std::vector<Tensor> arrays, int64_t stepLimit, Noise noise) const {
   // The results, side by side, are the first argument.
   std::vector<Descriptor> descriptors(resultRanks_.empty() ? 0 : 1);
   for (const int64_t rank : resultRanks_)
@@ -147,8 +172,8 @@ std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, Noise noise) co
   auto arguments = llvm::map_to_vector(descriptors, [](Descriptor& descriptor) { return descriptor.data(); });
   auto addresses =
       llvm::map_to_vector(arguments, [](int64_t*& argument) { return static_cast<void*>(&argument); });
-  currentNoise = noise;
-  function_(addresses.data());
+  current = {noise, stepLimit};
+  if (!finishes(function_, addresses.data())) return {.fault = current.fault};
 
   std::vector<Tensor> outputs;
   size_t at = 0;
@@ -161,7 +186,7 @@ std::vector<Tensor> HostProgram::run(std::vector<Tensor> arrays, Noise noise) co
     if (parameter.kind == Parameter::Kind::Memref) outputs.push_back(std::move(*array));
     if (parameter.kind != Parameter::Kind::Scalar) ++array;
   }
-  return outputs;
+  return {.outputs = std::move(outputs), .steps = stepLimit - current.stepsLeft};
 }
 
 }  // namespace tilegauge::compiler

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "compiler-bridge/host/perturb.h"
@@ -15,15 +16,24 @@ class ExecutionEngine;
 
 namespace tilegauge::compiler {
 
-/// A program of loops, compiled for this CPU. Use it within `runIsolated`.
+struct HostRun {
+  /// The results, and then the memref arguments. Empty if the run did not finish.
+  std::optional<std::vector<Tensor>> outputs;
+  /// The guard that ended it. If none did, its steps ran out.
+  std::optional<int32_t> fault;
+  /// As `countOpenEndedSteps` counts them.
+  int64_t steps = 0;
+};
+
+/// A program of loops, compiled for this CPU. Use it within `runIsolated`: its runs free nothing.
 class HostProgram {
  public:
-  /// `onFault` stands behind kFaultFunction. Throws Unsupported.
-  HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize, void (*onFault)(int32_t));
+  /// Throws Unsupported.
+  HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize);
   ~HostProgram();
 
-  /// Takes the arguments that are arrays. Returns the results, and then the memref arguments.
-  std::vector<Tensor> run(std::vector<Tensor> arrays, Noise noise = {}) const;
+  /// Takes the arguments that are arrays.
+  HostRun run(std::vector<Tensor> arrays, int64_t stepLimit, Noise noise = {}) const;
 
  private:
   const Entry& entry_;

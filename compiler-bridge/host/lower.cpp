@@ -1,6 +1,7 @@
 #include "compiler-bridge/host/lower.h"
 
 #include <fmt/format.h>
+#include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Linalg/Utils/Utils.h>
 
@@ -24,7 +25,7 @@ constexpr std::string_view kToLoops =
 /// A program may compute, but not reach into this process.
 void refuseForeignCode(mlir::ModuleOp module) {
   mlir::Operation* foreign = nullptr;
-  module->walk([&](mlir::Operation* op) {
+  module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
     const llvm::StringRef dialect = op->getName().getDialectNamespace();
     auto call = mlir::dyn_cast<mlir::func::CallOp>(op);
     const bool lacksBody = call && module.lookupSymbol<mlir::func::FuncOp>(call.getCallee()).isExternal();
@@ -67,12 +68,25 @@ void showShapesToTosa(mlir::tensor::CastOp cast) {
   });
 }
 
+/// Bufferization takes cubic time in the ops that might share a buffer, so those that need not get their own.
+void giveOwnBuffers(mlir::linalg::GenericOp op) {
+  mlir::OpBuilder builder(op);
+  for (mlir::OpOperand& init : op.getDpsInitsMutable()) {
+    const auto type = mlir::dyn_cast<mlir::RankedTensorType>(init.get().getType());
+    const bool isOverwritten =
+        !op.payloadUsesValueFromOperand(&init) && op.getMatchingIndexingMap(&init).isPermutation();
+    if (!type || !type.hasStaticShape() || !isOverwritten) continue;
+    init.set(mlir::bufferization::AllocTensorOp::create(builder, op.getLoc(), type, mlir::ValueRange()));
+  }
+}
+
 void freeTemporaries(mlir::ModuleOp module) {
   bool isManagedByHand = false;
   module->walk([&](mlir::Operation* op) {
     isManagedByHand |= mlir::isa<mlir::memref::DeallocOp>(op) || op->getNumSuccessors() > 0;
   });
-  if (!isManagedByHand) runPipeline(module, "buffer-deallocation-pipeline");
+  if (!isManagedByHand)
+    runPipeline(module, "buffer-deallocation-pipeline,func.func(optimize-allocation-liveness)");
   runPipeline(module, "convert-bufferization-to-memref");
 }
 
@@ -90,7 +104,7 @@ void copyWithLoops(mlir::ModuleOp module) {
 
 void lowerToLoops(mlir::func::FuncOp function) {
   auto module = function->getParentOfType<mlir::ModuleOp>();
-  module.getContext()->loadDialect<mlir::linalg::LinalgDialect>();
+  module.getContext()->loadDialect<mlir::bufferization::BufferizationDialect, mlir::linalg::LinalgDialect>();
   refuseForeignCode(module);
   function.setName(kHostEntry);
   runPipeline(module, "inline,symbol-dce");
@@ -103,7 +117,8 @@ void lowerToLoops(mlir::func::FuncOp function) {
   takeAndReturnArrays(function);
   runPipeline(module, "linalg-generalize-named-ops");
   module->walk(moveRowLoopInnermost);
-  runPipeline(module, "generate-runtime-verification{verbose-level=0},canonicalize");
+  runPipeline(module, "lower-affine,generate-runtime-verification{verbose-level=0},canonicalize");
+  module->walk(giveOwnBuffers);
   runPipeline(module, kBufferize);
   freeTemporaries(module);
   copyWithLoops(module);

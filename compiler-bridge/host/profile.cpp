@@ -81,10 +81,18 @@ Accumulation accumulationOf(mlir::Operation* op) {
   return {std::max({first, second, 1.0}), first > second ? 1U : 0U};
 }
 
+double stepsOf(mlir::Operation* op) {
+  double inside = 0;
+  for (mlir::Region& region : op->getRegions()) {
+    for (mlir::Operation& inner : region.getOps()) inside += stepsOf(&inner);
+  }
+  auto loop = mlir::dyn_cast<ForOp>(op);
+  return 1 + (loop ? tripsOf(loop) : 1) * inside;
+}
+
 Profile profileOf(mlir::ModuleOp module) {
-  Profile profile;
+  Profile profile = {.steps = stepsOf(module)};
   module->walk([&](mlir::Operation* op) {
-    profile.steps += tripsAround(op, [](ForOp) { return true; });
     ++profile.ops;
     profile.jumps |= jumps(op);
     if (!rounds(op)) return;

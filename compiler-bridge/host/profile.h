@@ -23,8 +23,10 @@ struct Accumulation {
 
 Accumulation accumulationOf(mlir::Operation* op);
 
+/// An estimate of the ops that one execution of this op executes. A `while` counts one round.
+double stepsOf(mlir::Operation* op);
+
 struct Profile {
-  /// An estimate of the ops that a run executes.
   double steps = 0;
   size_t ops = 0;
   size_t roundingOps = 0;

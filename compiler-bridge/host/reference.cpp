@@ -19,6 +19,9 @@ namespace tilegauge::compiler {
 namespace {
 
 constexpr unsigned kSecondsToRun = 600;
+constexpr double kMostKnownSteps = 1e13;
+/// For loops whose end cannot be foreseen.
+constexpr int64_t kStepLimit = 10'000'000'000;
 /// Optimising an op takes about as long as running it this many times unoptimised.
 constexpr double kStepsToOptimizeAnOp = 1.5e6;
 constexpr double kGainForJumps = 32;
@@ -26,11 +29,6 @@ constexpr double kGainForJumps = 32;
 constexpr double kStepsForSampling = 2e7;
 constexpr uint64_t kSamplesWanted = 4096;
 constexpr uint32_t kMostRuns = 16;
-
-/// Of the one program that a child process runs.
-std::vector<HostFault> possibleFaults;
-
-void reportFault(int32_t index) { finishIsolated(toReply(possibleFaults[index])); }
 
 bool isWorthOptimizing(const Profile& profile, uint32_t runs) {
   return runs * profile.steps > kStepsToOptimizeAnOp * static_cast<double>(profile.ops);
@@ -66,46 +64,78 @@ Tolerance toleranceOf(const Tensor& output, const Spread& spread, const Profile&
   return tolerance;
 }
 
-std::vector<ReferenceValue> run(const Callable& callable, const Entry& entry,
-                                const std::vector<Tensor>& arguments) {
-  const std::vector<Binding> bindings = bindingsOf(entry, arguments);
-  const auto arrays = [&] {
+/// The state of one call of `runOnHost`, in its child process.
+class Evaluation {
+ public:
+  Evaluation(const Callable& callable, const Entry& entry, const std::vector<Tensor>& arguments)
+      : entry_(entry),
+        arguments_(arguments),
+        bindings_(bindingsOf(entry, arguments)),
+        bound_(bindEntry(callable, bindings_)) {}
+
+  Reply evaluate() {
+    const mlir::ModuleOp module = *bound_.module;
+    lowerToLoops(mlir::cast<mlir::func::FuncOp>(*bound_.function));
+    const std::vector<HostFault> faults = insertGuards(module);
+    countOpenEndedSteps(module);
+    Profile profile = profileOf(module);
+    if (profile.steps > kMostKnownSteps) {
+      throw Unsupported(entry_.location,
+                        fmt::format("{} takes about {:.1e} steps, past the host's limit of {:.0e}",
+                                    entry_.name, profile.steps, kMostKnownSteps));
+    }
+    HostRun run = HostProgram(module, entry_, isWorthOptimizing(profile, 1)).run(arrays(), kStepLimit);
+    if (run.fault) return toReply(faults[*run.fault]);
+    if (!run.outputs) {
+      throw Unsupported(
+          entry_.location,
+          fmt::format("on the host, the loops of {} have not ended after the limit of {:.0e} steps",
+                      entry_.name, double{kStepLimit}));
+    }
+
+    profile.steps += static_cast<double>(run.steps);
+    const std::vector<Spread> spreads = sample(run, profile);
+    std::vector<ReferenceValue> values;
+    for (auto [output, spread] : llvm::zip(*run.outputs, spreads)) {
+      Tolerance tolerance = toleranceOf(output, spread, profile);
+      values.push_back({std::move(output), std::move(tolerance)});
+    }
+    return toReply(values);
+  }
+
+ private:
+  std::vector<Tensor> arrays() const {
     std::vector<Tensor> copies;
-    for (const auto& [parameter, binding, argument] : llvm::zip(entry.parameters, bindings, arguments)) {
+    for (const auto& [parameter, binding, argument] : llvm::zip(entry_.parameters, bindings_, arguments_)) {
       if (parameter.kind != Parameter::Kind::Scalar)
         copies.push_back({{argument.type.element, binding.shape}, argument.data});
     }
     return copies;
-  };
-  BoundEntry bound = bindEntry(callable, bindings);
-  const mlir::ModuleOp module = *bound.module;
-  lowerToLoops(mlir::cast<mlir::func::FuncOp>(*bound.function));
-  possibleFaults = insertGuards(module);
-  const Profile profile = profileOf(module);
-  std::vector<Tensor> outputs =
-      HostProgram(module, entry, isWorthOptimizing(profile, 1), reportFault).run(arrays());
-
-  std::vector<Spread> spreads(outputs.begin(), outputs.end());
-  if (const uint32_t runs = perturbedRuns(profile, outputs)) {
-    perturbRounding(module);
-    const HostProgram perturbed(module, entry, isWorthOptimizing(profileOf(module), runs), reportFault);
-    for (uint32_t seed = 1; seed <= runs; ++seed) {
-      const std::vector<Tensor> samples = perturbed.run(arrays(), {seed * 0x9e3779b9U});
-      for (auto [spread, sample] : llvm::zip(spreads, samples)) spread.add(sample);
-    }
-    if (profile.jumps) {
-      const std::vector<Tensor> samples = perturbed.run(arrays(), {0, kGainForJumps});
-      for (auto [spread, sample] : llvm::zip(spreads, samples)) spread.addJumps(sample, kGainForJumps);
-    }
   }
 
-  std::vector<ReferenceValue> values;
-  for (auto [output, spread] : llvm::zip(outputs, spreads)) {
-    Tolerance tolerance = toleranceOf(output, spread, profile);
-    values.push_back({std::move(output), std::move(tolerance)});
+  /// A run that the noise drives out of bounds, or keeps from converging, says nothing and is dropped.
+  std::vector<Spread> sample(const HostRun& truth, const Profile& profile) {
+    std::vector<Spread> spreads(truth.outputs->begin(), truth.outputs->end());
+    const uint32_t runs = perturbedRuns(profile, *truth.outputs);
+    if (runs == 0) return spreads;
+    perturbRounding(*bound_.module);
+    const HostProgram perturbed(*bound_.module, entry_, isWorthOptimizing(profileOf(*bound_.module), runs));
+    for (uint32_t i = 0; i < runs + (profile.jumps ? 1 : 0); ++i) {
+      const Noise noise = {(i + 1) * 0x9e3779b9U, i < runs ? 1 : kGainForJumps};
+      const HostRun run = perturbed.run(arrays(), 4 * truth.steps, noise);
+      if (!run.outputs) continue;
+      for (auto [spread, output] : llvm::zip(spreads, *run.outputs)) {
+        i < runs ? spread.add(output) : spread.addJumps(output, noise.gain);
+      }
+    }
+    return spreads;
   }
-  return values;
-}
+
+  const Entry& entry_;
+  const std::vector<Tensor>& arguments_;
+  std::vector<Binding> bindings_;
+  BoundEntry bound_;
+};
 
 }  // namespace
 
@@ -118,7 +148,7 @@ Reference runOnHost(const Source& source, const std::string& name, const std::ve
   }
   std::vector<ReferenceValue> values = fromReply(
       runIsolated({entry.location, fmt::format("running {} on the host", entry.name), kSecondsToRun},
-                  [&] { return toReply(run(callable, entry, arguments)); }));
+                  [&] { return Evaluation(callable, entry, arguments).evaluate(); }));
 
   Reference reference;
   auto value = values.begin();

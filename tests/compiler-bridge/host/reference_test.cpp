@@ -132,6 +132,24 @@ TEST(Host, ACrashThatNoCheckForesawIsAnError) {
       refusesAt<Unsupported>(1, "crashed"));
 }
 
+TEST(Host, ALoopThatNeverEndsReachesTheStepLimit) {
+  // The fill counts as steps, but is never reached.
+  const std::string text = R"(func.func @f(%a: memref<100000xi1>, %again: i1) {
+      %c0 = arith.constant 0 : index
+      scf.while : () -> () {
+        %first = memref.load %a[%c0] : memref<100000xi1>
+        scf.if %first { linalg.fill ins(%again : i1) outs(%a : memref<100000xi1>) }
+        scf.condition(%again)
+      } do { scf.yield }
+      return })";
+  const auto loop = [&](uint8_t again) {
+    return run(text,
+               {tensorOf(I1, {100000}, std::vector<uint8_t>(100000)), tensorOf<uint8_t>(I1, {}, {again})});
+  };
+  EXPECT_EQ(loop(0).memrefs.size(), 1);
+  EXPECT_THAT([&] { loop(1); }, refusesAt<Unsupported>(1, "have not ended"));
+}
+
 TEST(Host, CallsNothingOutsideTheProgram) {
   EXPECT_THAT(
       [] { run("func.func private @abort()\nfunc.func @f() {\n call @abort() : () -> ()\n return }", {}); },
