@@ -28,10 +28,8 @@ bool foldMove(RoutineBuilder& builder, size_t firstStep, const std::vector<Value
 
 Space requireSpace(RoutineBuilder& builder, ModifierReader& modifiers) {
   const auto space = modifiers.takeAs(parseSpace);
-  if (space) return *space;
-  modifiers.requireType();
-  modifiers.finish();
-  builder.invalid("it needs a state space");
+  if (!space) builder.invalid("it needs a state space");
+  return *space;
 }
 
 }  // namespace
@@ -95,7 +93,7 @@ void decodeConvertAddress(RoutineBuilder& builder) {
 
 void decodeIsSpace(RoutineBuilder& builder) {
   ModifierReader modifiers(builder);
-  const auto space = modifiers.takeAs(parseSpace);
+  const Space space = requireSpace(builder, modifiers);
   modifiers.finish();
   if (space != Space::Global && space != Space::Shared && space != Space::Local) builder.unsupported();
   const auto& operands = builder.operands(2);

@@ -154,7 +154,7 @@ void decodeAtomic(RoutineBuilder& builder) {
 
 void decodeFence(RoutineBuilder& builder) {
   ModifierReader modifiers(builder);
-  if (modifiers.take("proxy")) builder.unsupported();
+
   MemoryOperation memory = {.semantics = Semantics::AcquireRelease};
   if (modifiers.take("acquire")) memory.semantics = Semantics::Acquire;
   if (modifiers.take("release")) memory.semantics = Semantics::Release;

@@ -13,9 +13,16 @@ namespace tilegauge::ptx {
 /// Hands out a statement's modifiers, so that none is passed over unread.
 class ModifierReader {
  public:
+  /// Throws Unsupported if one belongs to a feature that is not modelled.
   explicit ModifierReader(const RoutineBuilder& builder)
-      : builder_(builder),
-        left_(builder.statement().modifiers.begin(), builder.statement().modifiers.end()) {}
+      : builder_(builder), left_(builder.statement().modifiers.begin(), builder.statement().modifiers.end()) {
+    for (const std::string_view modifier : left_) {
+      for (const char* feature : {"::cluster", "async", "bulk", "proxy", "mbarrier", "tensormap", "mmio",
+                                  "unified", "sync_restrict"}) {
+        if (modifier.find(feature) != std::string_view::npos) builder_.unsupported();
+      }
+    }
+  }
 
   /// Takes the first modifier for which `parse` gives a value.
   template <typename Parse>
@@ -58,17 +65,8 @@ class ModifierReader {
     return *type;
   }
 
-  /// What is left is refused: as not modelled if it belongs to a feature that is not, and otherwise as
-  /// invalid.
   void finish() const {
-    if (left_.empty()) return;
-    for (const std::string_view modifier : left_) {
-      for (const char* feature : {"cluster", "async", "bulk", "proxy", "mbarrier", "tensormap", "mmio",
-                                  "unified", "sync_restrict"}) {
-        if (modifier.find(feature) != std::string_view::npos) builder_.unsupported();
-      }
-    }
-    builder_.invalid("it takes no ." + std::string(left_.front()) + " here");
+    if (!left_.empty()) builder_.invalid("it takes no ." + std::string(left_.front()) + " here");
   }
 
  private:

@@ -73,7 +73,8 @@ class Code::Linker {
     layOutFrames();
     for (size_t i = 0; i < kernel_.routines.size(); ++i) linkRoutine(kernel_.routines[i], code_.routines[i]);
     markPollingLoops();
-    if (std::ranges::find(segmentPolls_, true) == segmentPolls_.end()) relaxTurns();
+    code_.hasObservers = std::ranges::any_of(code_.steps, &Step::observes);
+    if (!code_.hasObservers) relaxTurns();
   }
 
  private:

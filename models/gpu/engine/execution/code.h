@@ -111,6 +111,8 @@ class Code {
   std::vector<CodeSegment> segments;
   std::vector<CodeRoutine> routines;
   std::vector<Slot> constants;
+  /// Whether any step `observes`. If none does, no release can ever be acquired.
+  bool hasObservers = false;
 
  private:
   class Linker;

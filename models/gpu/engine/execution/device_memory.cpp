@@ -39,6 +39,7 @@ Region& DeviceMemory::add(std::string name, ptx::Space space, sim::Storage stora
   const uint64_t address = ptx::startOfWindow(ptx::kFirstGlobalWindow + regions_.size()) + kLeadIn;
   Region& region =
       *regions_.emplace_back(std::make_unique<Region>(std::move(name), space, address, std::move(storage)));
+  if (region.isWritable()) writable_.push_back(&region);
   region.physicalAddress = physicalEnd_;
   physicalEnd_ += (region.storage.size() + kAlignment - 1) / kAlignment * kAlignment;
   return region;
@@ -111,7 +112,7 @@ void DeviceMemory::free(Region& region) {
 }
 
 void DeviceMemory::forgetAccesses() {
-  for (const auto& region : regions_) {
+  for (Region* region : writable_) {
     region->history.drop();
     region->released.clear();
     region->sleepers.clear();

@@ -42,6 +42,7 @@ class DeviceMemory {
   void load(const ptx::Module& module);
 
   std::vector<std::unique_ptr<Region>> regions_;
+  std::vector<Region*> writable_;
   std::map<std::string, Region*> buffers_;
   std::map<const ptx::Variable*, Region*> variables_;
   uint64_t physicalEnd_ = 0;

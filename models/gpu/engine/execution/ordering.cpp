@@ -116,6 +116,7 @@ Knowledge contribute(Warp& warp) {
 
 void fence(const Issue& issue, bool acquires, bool releases) {
   Warp& warp = issue.warp;
+  if (!warp.block.launch.code.hasObservers) return;
   WarpOrder& order = warp.order;
   const ptx::Scope scope = issue.memory().scope;
   if (acquires && scope == ptx::Scope::Device) {
