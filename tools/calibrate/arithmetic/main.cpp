@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <fstream>
 #include <iostream>
-#include <set>
 #include <stdexcept>
 
 #include "tools/calibrate/arithmetic/card.h"
@@ -18,8 +17,6 @@ constexpr std::string_view kUsage = R"(usage: tilegauge-probe COMMAND
   cases              print a few operands for each form, for fold.py
   record CUBIN       run that module on the first GPU and print the recording, in binary
   compare RECORDING  list the forms in which tilegauge differs from the card
-  digests RECORDING  print a digest of the card's results for each form
-  samples RECORDING  print a few of the card's results for some of the forms
 )";
 
 std::string kernelName(size_t index) { return fmt::format("k{}", index); }
@@ -52,60 +49,38 @@ void record(const std::string& cubin) {
   }
 }
 
-template <class Visit>
-void forEachRecord(const std::string& path, Visit visit) {
-  std::ifstream stream(path, std::ios::binary);
-  std::string card;
-  if (!std::getline(stream, card)) throw std::runtime_error(fmt::format("cannot read {}", path));
-  fmt::print("# Results of an {}, recorded by tools/calibrate/arithmetic/record.\n", card);
-  while (const auto record = readRecord(stream)) visit(*record);
+void printDifferences(const Record& record, const Columns& ours) {
+  constexpr size_t kMostShown = 6;
+  std::vector<size_t> cases;
+  for (size_t i = 0; i < kCases; ++i) {
+    if (formatCase(ours, i) != formatCase(record.results, i)) cases.push_back(i);
+  }
+  fmt::print("{}: {} of {} cases differ\n", record.probe.text(), cases.size(), kCases);
+  const size_t shown = std::min(kMostShown, cases.size());
+  for (size_t i = 0; i < shown; ++i) {
+    const size_t index = cases[i * cases.size() / shown];
+    fmt::print("  {} -> {} on the card, {} here\n", formatCase(operandsFor(record.probe.sources()), index),
+               formatCase(record.results, index), formatCase(ours, index));
+  }
 }
 
 bool compare(const std::string& path) {
-  constexpr size_t kShown = 6;
+  std::ifstream stream(path, std::ios::binary);
+  std::string card;
+  if (!std::getline(stream, card)) throw std::runtime_error(fmt::format("cannot read {}", path));
   size_t forms = 0;
-  size_t differing = 0;
-  forEachRecord(path, [&](const Record& record) {
-    const Columns& sources = operandsFor(record.probe.sources());
-    const Columns ours = record.probe.run(sources);
+  size_t agreeing = 0;
+  while (const auto record = readRecord(stream)) {
+    const Columns ours = record->probe.run(operandsFor(record->probe.sources()));
     ++forms;
-    if (ours == record.results) return;
-    ++differing;
-    std::vector<size_t> cases;
-    for (size_t i = 0; i < kCases; ++i) {
-      if (formatCase(ours, i) != formatCase(record.results, i)) cases.push_back(i);
+    if (ours == record->results) {
+      ++agreeing;
+    } else {
+      printDifferences(*record, ours);
     }
-    fmt::print("{}: {} of {} cases differ\n", record.probe.text(), cases.size(), kCases);
-    for (size_t i = 0; i < std::min(kShown, cases.size()); ++i) {
-      const size_t index = cases[i * cases.size() / std::min(kShown, cases.size())];
-      fmt::print("  {} -> {} on the card, {} here\n", formatCase(sources, index),
-                 formatCase(record.results, index), formatCase(ours, index));
-    }
-  });
-  fmt::print("{} of {} forms agree in all {} cases\n", forms - differing, forms, kCases);
-  return differing == 0;
-}
-
-void printDigest(const Record& record) {
-  fmt::print("{:08x} {}\n", digest(record.results), record.probe.text());
-}
-
-/// Cases that a person can read, for the first form of each opcode and types.
-void printSamples(const std::string& path) {
-  constexpr size_t kSamples = 6;
-  std::set<std::pair<std::string, std::vector<ptx::Type>>> seen;
-  forEachRecord(path, [&seen](const Record& record) {
-    const Probe& probe = record.probe;
-    std::vector<ptx::Type> types = probe.sources();
-    types.insert(types.end(), probe.results().begin(), probe.results().end());
-    if (!seen.emplace(probe.text().substr(0, probe.text().find('.')), types).second) return;
-    fmt::print("{}\n", probe.text());
-    for (size_t i = 0; i < kSamples; ++i) {
-      const size_t index = (i * kCases / kSamples + seen.size()) % kCases;
-      fmt::print("  {} -> {}\n", formatCase(operandsFor(probe.sources()), index),
-                 formatCase(record.results, index));
-    }
-  });
+  }
+  fmt::print("{} of {} forms agree with {} in all {} cases\n", agreeing, forms, card, kCases);
+  return forms != 0 && agreeing == forms;
 }
 
 }  // namespace
@@ -123,10 +98,6 @@ int main(int argc, char** argv) {
       record(argv[2]);
     } else if (argc == 3 && command == "compare") {
       return compare(argv[2]) ? 0 : 1;
-    } else if (argc == 3 && command == "digests") {
-      forEachRecord(argv[2], printDigest);
-    } else if (argc == 3 && command == "samples") {
-      printSamples(argv[2]);
     } else {
       std::cerr << kUsage;
       return 2;

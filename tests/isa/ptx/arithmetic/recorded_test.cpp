@@ -4,6 +4,8 @@
 #include <sstream>
 
 #include "tests/isa/ptx/arithmetic/evaluate.h"
+#include "tools/calibrate/arithmetic/probe/operands.h"
+#include "tools/calibrate/arithmetic/probe/recording.h"
 
 namespace tilegauge::probe {
 namespace {
@@ -43,6 +45,17 @@ size_t expectSamples(const std::string& name) {
 }
 
 TEST(Recorded, AgreesWithWhatPtxasFolds) { EXPECT_GT(expectSamples("folded.txt"), 4000U); }
+
+TEST(Recorded, ReadsBackAsWritten) {
+  const Probe probe("cvt.sat.s8.s32 s8,s32");
+  const Columns results = probe.run(operandsFor(probe.sources()));
+  std::stringstream stream;
+  writeRecord(stream, {probe, results});
+  std::istringstream cutShort(stream.str().substr(0, 100));
+  EXPECT_EQ(readRecord(stream).value().results, results);
+  EXPECT_FALSE(readRecord(stream));
+  EXPECT_THROW(readRecord(cutShort), std::runtime_error);
+}
 
 }  // namespace
 }  // namespace tilegauge::probe

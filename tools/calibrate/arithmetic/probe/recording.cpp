@@ -38,17 +38,6 @@ std::optional<Record> readRecord(std::istream& stream) {
   return record;
 }
 
-uint32_t digest(const Columns& columns) {
-  uint64_t state = 0;
-  for (const auto& column : columns) {
-    for (const uint64_t value : column) {
-      state = (state ^ value) * 0x9E3779B97F4A7C15 + 1;
-      state ^= state >> 29;
-    }
-  }
-  return state >> 32;
-}
-
 std::string formatCase(const Columns& columns, size_t index) {
   std::string text;
   for (const auto& column : columns) text += fmt::format("{}{:x}", text.empty() ? "" : " ", column[index]);

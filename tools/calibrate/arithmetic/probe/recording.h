@@ -22,8 +22,6 @@ void writeRecord(std::ostream& stream, const Record& record);
 /// Nothing at the end of the stream. Narrow results come back extended, as `Probe::run` gives them.
 std::optional<Record> readRecord(std::istream& stream);
 
-uint32_t digest(const Columns& columns);
-
 /// The values of one case in hexadecimal, with spaces between them.
 std::string formatCase(const Columns& columns, size_t index);
 
