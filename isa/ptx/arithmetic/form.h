@@ -36,7 +36,7 @@ class Form {
   const std::string& operands() const { return operands_; }
   const std::vector<Type>& types() const { return types_; }
 
-  /// The bits for `Modifiers`, if these are the form's modifiers. As in ptxas, their order is free.
+  /// The bits for `Modifiers`, if these are the form's modifiers. Their order is free.
   std::optional<uint32_t> matchModifiers(std::span<const std::string_view> words) const;
   bool matchesOperands(std::span<const Operand> operands) const;
   Arithmetic instantiate(uint32_t modifiers) const;
