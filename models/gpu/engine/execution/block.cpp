@@ -30,8 +30,13 @@ void Block::start(uint64_t linearIndex, uint32_t onSm, Waker& timing) {
   released.clear();
   origins.resize(1);
   latestOrigins_.clear();
-  for (Region& region : shared) {
+  for (size_t i = 0; i < shared.size(); ++i) {
+    Region& region = shared[i];
     region.storage.reset(region.storage.size());
+    if (launch.sharedLayout.arrays[i].isZeroed) {
+      region.storage.data();
+      region.storage.define(0, region.storage.size());
+    }
     region.history.clear();
     region.deferred.clear();
     region.sleepers.clear();

@@ -36,8 +36,10 @@ SharedLayout::SharedLayout(const ptx::Kernel& kernel, uint64_t dynamicBytes) {
     next += bytes + gap;
     return arrays.back().address;
   };
-  for (const ptx::Variable* variable : fixed)
+  for (const ptx::Variable* variable : fixed) {
     addresses[variable] = place(readableName(variable->name), variable->bytes, variable->alignment);
+    arrays.back().isZeroed = variable == &ptx::reservedShared();
+  }
   if (dynamic.empty()) return;
   uint64_t alignment = 16;
   for (const ptx::Variable* variable : dynamic)

@@ -16,6 +16,8 @@ struct SharedLayout {
     std::string name;
     uint32_t address = 0;
     uint32_t bytes = 0;
+    /// Only the driver's own part starts with values.
+    bool isZeroed = false;
   };
 
   SharedLayout(const ptx::Kernel& kernel, uint64_t dynamicBytes);
