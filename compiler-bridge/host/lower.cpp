@@ -73,10 +73,12 @@ void giveOwnBuffers(mlir::linalg::GenericOp op) {
   mlir::OpBuilder builder(op);
   for (mlir::OpOperand& init : op.getDpsInitsMutable()) {
     const auto type = mlir::dyn_cast<mlir::RankedTensorType>(init.get().getType());
-    const bool isOverwritten =
-        !op.payloadUsesValueFromOperand(&init) && op.getMatchingIndexingMap(&init).isPermutation();
-    if (!type || !type.hasStaticShape() || !isOverwritten) continue;
-    init.set(mlir::bufferization::AllocTensorOp::create(builder, op.getLoc(), type, mlir::ValueRange()));
+    if (!type || op.payloadUsesValueFromOperand(&init)) continue;
+    // Bufferization would drop the first contents even of an output that is written only in part.
+    const bool isOverwritten = op.getMatchingIndexingMap(&init).isPermutation();
+    if (isOverwritten && !type.hasStaticShape()) continue;
+    init.set(mlir::bufferization::AllocTensorOp::create(builder, op.getLoc(), type, mlir::ValueRange(),
+                                                        isOverwritten ? nullptr : init.get()));
   }
 }
 

@@ -13,8 +13,6 @@ namespace arith = mlir::arith;
 namespace gpu = mlir::gpu;
 using mlir::Value;
 
-constexpr unsigned kWarpSize = 32;
-
 void shareAllocation(mlir::memref::AllocOp op) {
   auto kernel = op->getParentOfType<gpu::GPUFuncOp>();
   if (!kernel || !op.getType().hasStaticShape() ||
@@ -32,7 +30,7 @@ void dropSharedDeallocation(mlir::memref::DeallocOp op) {
 void answerSubgroupQuery(mlir::Operation* op) {
   if (!mlir::isa<gpu::SubgroupSizeOp, gpu::NumSubgroupsOp>(op)) return;
   mlir::ImplicitLocOpBuilder builder(op->getLoc(), op);
-  Value answer = arith::ConstantIndexOp::create(builder, kWarpSize);
+  Value answer = arith::ConstantIndexOp::create(builder, kLanesInWarp);
   if (mlir::isa<gpu::NumSubgroupsOp>(op))
     answer = arith::CeilDivUIOp::create(builder, threadsInBlock(builder), answer);
   op->getResult(0).replaceAllUsesWith(answer);
@@ -58,6 +56,7 @@ void widenShuffle(gpu::ShuffleOp op) {
 void expandCollectives(gpu::GPUModuleOp module) {
   module.getContext()->loadDialect<mlir::memref::MemRefDialect, mlir::scf::SCFDialect>();
   module->walk(expandAllReduce);
+  module->walk(expandForPartialWarps);
   module->walk(shareAllocation);
   module->walk(dropSharedDeallocation);
 
@@ -70,8 +69,8 @@ void expandCollectives(gpu::GPUModuleOp module) {
   mlir::populateGpuBreakDownSubgroupReducePatterns(patterns, 32, /*benefit=*/3);
   for (const unsigned width : {32, 64}) {
     const mlir::PatternBenefit benefit = width == 32 ? 2 : 1;
-    mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kWarpSize, width, benefit);
-    mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, kWarpSize, width, benefit);
+    mlir::populateGpuLowerSubgroupReduceToShufflePatterns(patterns, kLanesInWarp, width, benefit);
+    mlir::populateGpuLowerClusteredSubgroupReduceToShufflePatterns(patterns, kLanesInWarp, width, benefit);
   }
   std::ignore = mlir::applyPatternsGreedily(module, std::move(patterns));
   module->walk(answerSubgroupQuery);

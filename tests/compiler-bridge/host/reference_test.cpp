@@ -67,6 +67,17 @@ TEST(Host, ReordersLoopsWithoutChangingAProduct) {
   }
 }
 
+TEST(Host, AnOutputWrittenInPartKeepsTheRest) {
+  const Reference reference = run(R"(func.func @f(%a: tensor<2xi32>) -> tensor<3xi32> {
+      %nines = arith.constant dense<9> : tensor<3xi32>
+      %r = linalg.generic {indexing_maps = [affine_map<(i) -> (i)>, affine_map<(i) -> (2 * i)>], iterator_types = ["parallel"]}
+          ins(%a : tensor<2xi32>) outs(%nines : tensor<3xi32>) {
+      ^bb0(%x: i32, %y: i32): linalg.yield %x : i32 } -> tensor<3xi32>
+      return %r : tensor<3xi32> })",
+                                  {tensorOf<int32_t>(I32, {2}, {1, 2})});
+  EXPECT_THAT(valuesOf<int32_t>(reference.results[0].tensor), ElementsAre(1, 9, 2));
+}
+
 TEST(Host, RoundsToNarrowFloatsAtEachOp) {
   const auto plusAndMinus = [](const std::string& type, const Tensor& a, const Tensor& b) {
     return run("!t = tensor<1x" + type + R"(>

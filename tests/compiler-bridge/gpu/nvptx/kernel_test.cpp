@@ -12,8 +12,9 @@ using testing::Each;
 using testing::ElementsAre;
 
 const Source& kernels() {
-  static const Source source(readFile(TILEGAUGE_SOURCE_DIR "/tests/compiler-bridge/gpu/nvptx/kernels.mlir", 1 << 20),
-                             "kernels.mlir");
+  static const Source source(
+      readFile(TILEGAUGE_SOURCE_DIR "/tests/compiler-bridge/gpu/nvptx/kernels.mlir", 1 << 20),
+      "kernels.mlir");
   return source;
 }
 
@@ -125,6 +126,14 @@ TEST(Collectives, ReduceValuesOfEveryWidth) {
   EXPECT_THAT(together<int8_t>(I8, 32, "%r = gpu.subgroup_reduce maxsi %x : (i8) -> i8"), Each(31));
   EXPECT_THAT(together<int16_t>(I16, 96, "%r = gpu.all_reduce add %x {} : (i16) -> i16"), Each(4560));
   EXPECT_THAT(together<float>(F32, 70, "%r = gpu.all_reduce add %x uniform {} : (f32) -> f32"), Each(2415));
+}
+
+TEST(Collectives, ASubgroupReducesTheLanesThatItHas) {
+  const auto sums = together<int32_t>(I32, 35, "%r = gpu.subgroup_reduce add %x : (i32) -> i32");
+  EXPECT_EQ(sums[31], 496);
+  EXPECT_EQ(sums[34], 32 + 33 + 34);
+  EXPECT_EQ(together<double>(F64, 32, "%r = gpu.subgroup_reduce add %x cluster(size = 4) : (f64) -> f64")[5],
+            4 + 5 + 6 + 7);
 }
 
 TEST(Collectives, AReductionInALoopDoesNotRaceWithItself) {

@@ -16,9 +16,7 @@ struct Function {
   Number (*binary)(Number, Number) = nullptr;
 };
 
-void PrintTo(const Function& function, std::ostream* out) {
-  *out << function.op;
-}  // NOLINT: GoogleTest's name.
+std::ostream& operator<<(std::ostream& out, const Function& function) { return out << function.op; }
 
 Number maximum(Number x, Number y) {
   if (std::isnan(x) || std::isnan(y)) return x + y;
