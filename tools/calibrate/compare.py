@@ -22,7 +22,9 @@ def simulate(command: list[str], workload: Path, times_itself: bool) -> float:
     with tempfile.TemporaryDirectory() as folder:
         mode = ["run", "--out", folder] if times_itself else ["estimate"]
         result = subprocess.run(
-            [command[0], mode[0], str(workload), *mode[1:], *command[1:], "--json", "-"], capture_output=True, check=False
+            [command[0], mode[0], str(workload), *mode[1:], *command[1:], "--json", "-"],
+            capture_output=True,
+            check=False,
         )
         if result.returncode != 0:
             raise RuntimeError(result.stderr.decode())
@@ -47,7 +49,12 @@ def main() -> int:
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     options = parser.parse_args()
     record = json.loads(options.record.read_text())
-    command = [options.tilegauge, "--machine", options.machine, *(f"--set={setting}" for setting in options.set)]
+    command = [
+        options.tilegauge,
+        "--machine",
+        options.machine,
+        *(f"--set={setting}" for setting in options.set),
+    ]
 
     errors = []
     print(f"{'workload':44} {'card':>10} {'model':>10} {'':6} {'error':>7}")
@@ -64,11 +71,15 @@ def main() -> int:
             print(f"{path}: error: tilegauge said:\n{error}", file=sys.stderr)
             continue
         card = measured(record["card"], row)
+        if card <= 0:
+            print(f"{path}: error: {options.record} gives it a time of {card}", file=sys.stderr)
+            continue
         errors.append(abs(model / card - 1))
         unit = "cycles" if times_itself else "us"
         print(f"{name:44} {card:10.1f} {model:10.1f} {unit:6} {model / card - 1:+7.1%}", flush=True)
     if errors:
-        print(f"{len(errors)} workloads: mean error {statistics.mean(errors):.1%}, median {statistics.median(errors):.1%}, worst {max(errors):.1%}")
+        mean, median = statistics.mean(errors), statistics.median(errors)
+        print(f"{len(errors)} workloads: mean error {mean:.1%}, median {median:.1%}, worst {max(errors):.1%}")
     return 0 if len(errors) == len(options.workloads) else 2
 
 

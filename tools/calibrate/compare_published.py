@@ -18,7 +18,14 @@ WAVES = 12
 
 def bandwidth(tilegauge: str, folder: Path, suite: dict[str, Any], kernel: str, row: dict[str, Any]) -> float:
     """In GB/s, in the steady state: what twice as many blocks add to the time."""
-    options = ["--machine", suite["machine"], "--set=compute_capability=90", *(f"--set={setting}" for setting in suite["set"]), "--json", "-"]
+    options = [
+        "--machine",
+        suite["machine"],
+        "--set=compute_capability=90",
+        *(f"--set={setting}" for setting in suite["set"]),
+        "--json",
+        "-",
+    ]
     machine = json.loads(subprocess.check_output([tilegauge, "machines", suite["machine"], "--json", "-"]))
     value = {name: parameter["value"] for name, parameter in machine["parameters"].items()}
     blocks = WAVES * value["sm.count"] * row["blocks_per_sm"]
@@ -37,7 +44,9 @@ def bandwidth(tilegauge: str, folder: Path, suite: dict[str, Any], kernel: str, 
     buffers = {name: {"dtype": "f64", "shape": [size], "init": 1} for name in "abcd"}
     path = folder / "workload.json"
     path.write_text(json.dumps(workload("streams", buffers, *calls)))
-    report = json.loads(subprocess.check_output([tilegauge, "estimate", str(path), *options], stderr=subprocess.DEVNULL))
+    report = json.loads(
+        subprocess.check_output([tilegauge, "estimate", str(path), *options], stderr=subprocess.DEVNULL)
+    )
     cycles = report["calls"][2]["cycles"] - report["calls"][1]["cycles"]
     return float(8 * ARRAYS[kernel] * threads / cycles * value["clock_mhz"] / 1000)
 

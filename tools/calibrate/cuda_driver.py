@@ -65,7 +65,9 @@ class Card:
         return text.value.decode()
 
     def properties(self) -> dict[str, int]:
-        found = {k: self._integer("cuDeviceGetAttribute", n, self._device) for k, n in DEVICE_ATTRIBUTES.items()}
+        found = {
+            k: self._integer("cuDeviceGetAttribute", n, self._device) for k, n in DEVICE_ATTRIBUTES.items()
+        }
         return found | {"driver": self._integer("cuDriverGetVersion")}
 
     def load(self, ptx: bytes) -> c_void_p:

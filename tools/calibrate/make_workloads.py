@@ -22,7 +22,9 @@ def zeros(size: int) -> dict[str, Any]:
     return {"dtype": "u32", "shape": [size // 4], "init": 0}
 
 
-def call(entry: str, grid: int | list[int], block: int | list[int], *args: object, shared: int = 0) -> dict[str, Any]:
+def call(
+    entry: str, grid: int | list[int], block: int | list[int], *args: object, shared: int = 0
+) -> dict[str, Any]:
     grid, block = ([n] if isinstance(n, int) else n for n in (grid, block))
     return {"entry": entry, "grid": grid, "block": block, "shared_bytes": shared, "args": args}
 
@@ -39,7 +41,10 @@ def pipelines() -> Workloads:
     chains = re.findall(r"^CHAIN\((\w+)", (KERNELS / "pipelines.cu").read_text(), re.MULTILINE)
     for entry in [*chains, "loop", "straight"]:
         for kind, threads in (("latency", 32), ("rate", 1024)):
-            yield f"{kind}-{entry}", workload("pipelines", buffers, call(entry, 1, threads, "cycles", "sink", "data", 0))
+            yield (
+                f"{kind}-{entry}",
+                workload("pipelines", buffers, call(entry, 1, threads, "cycles", "sink", "data", 0)),
+            )
     patterns = [(1, 32), (1, 1), (2, 32), (4, 32), (8, 32), (16, 32), (1, 2), (1, 4), (1, 8), (1, 16), (2, 8)]
     for action, sizes in (("load", (4, 8, 16)), ("store", (4, 16))):
         for size in sizes:
@@ -72,7 +77,10 @@ def caches() -> Workloads:
         for stride in (8, 16, 32):
             threads = 256 * MIB // 4 // stride
             buffers = {"data": zeros(256 * MIB), "sink": zeros(4 * threads)}
-            yield f"dram-{entry}-{4 * stride}", workload("memory", buffers, call(entry, threads // 256, 256, "data", "sink", stride))
+            yield (
+                f"dram-{entry}-{4 * stride}",
+                workload("memory", buffers, call(entry, threads // 256, 256, "data", "sink", stride)),
+            )
 
 
 def atomics_and_blocks() -> Workloads:
@@ -82,11 +90,17 @@ def atomics_and_blocks() -> Workloads:
             yield f"atomic-{entry}-by{group}-of{count}", workload("memory", {"data": zeros(4 * MIB)}, launch)
     for entry in ("block_empty", "block_store", "block_load"):
         yield f"launch-{entry}", workload("memory", {"data": zeros(128)}, call(entry, 1, 32, "data"))
-        yield f"launch-{entry}-x8", workload("memory", {"data": zeros(128)}, *[call(entry, 1, 32, "data")] * 8)
+        yield (
+            f"launch-{entry}-x8",
+            workload("memory", {"data": zeros(128)}, *[call(entry, 1, 32, "data")] * 8),
+        )
         for threads in (32, 256, 1024):
             for kind, blocks, shared in (("alone", 64 * SMS, ALONE), ("packed", 128 * SMS, 0)):
                 launch = call(entry, blocks, threads, "data", shared=shared)
-                yield f"dispatch-{entry}-{kind}-{threads}", workload("memory", {"data": zeros(4 * blocks * threads)}, launch)
+                yield (
+                    f"dispatch-{entry}-{kind}-{threads}",
+                    workload("memory", {"data": zeros(4 * blocks * threads)}, launch),
+                )
 
 
 def applications() -> Workloads:
@@ -118,7 +132,10 @@ def applications() -> Workloads:
             "in": {"dtype": dtype, "shape": [inputs], "init": "random"},
             "out": {"dtype": dtype, "shape": [outputs], "init": 0},
         }
-        yield f"application-{entry}", workload("applications", buffers, call(entry, grid, block, "in", "out", n))
+        yield (
+            f"application-{entry}",
+            workload("applications", buffers, call(entry, grid, block, "in", "out", n)),
+        )
 
 
 def compile_kernels(program: str, folder: Path) -> None:

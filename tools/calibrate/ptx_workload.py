@@ -132,7 +132,9 @@ class Workload:
             raise WorkloadError(f"no entry '{entry}' among {sorted(entries)}")
         arguments = call.get("args", [])
         if len(arguments) != len(entries[entry]):
-            raise WorkloadError(f"{len(arguments)} arguments for {len(entries[entry])} parameters of '{entry}'")
+            raise WorkloadError(
+                f"{len(arguments)} arguments for {len(entries[entry])} parameters of '{entry}'"
+            )
         values = []
         for argument, (letter, size) in zip(arguments, entries[entry], strict=True):
             if isinstance(argument, int | float):

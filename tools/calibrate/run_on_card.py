@@ -19,6 +19,19 @@ from ptx_workload import Workload, WorkloadError, unpack, write_npy
 
 # Larger buffers are left out of the record; --out has them.
 MOST_RECORDED_BYTES = 32
+# From the fourth on, what a workload that `tilegauge check` would refuse can raise.
+FAILURES = (
+    DriverError,
+    WorkloadError,
+    OSError,
+    AttributeError,
+    LookupError,
+    OverflowError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+    struct.error,
+)
 
 
 class Stopwatch:
@@ -61,57 +74,68 @@ class Stopwatch:
         return {"empty_kernel_us": round(launch, 3), "events_us": round(one - launch, 3)}
 
 
-def run(card: Card, stopwatch: Stopwatch, workload: Workload, out: Path | None) -> dict[str, Any]:
-    with ExitStack() as cleanup:
+class Loaded:
+    """A workload on the card, until `cleanup` closes."""
 
-        def allocate(size: int) -> int:
-            address = card.allocate(size)
-            cleanup.callback(card.free, address)
-            return address
-
-        addresses, copies = {}, []
+    def __init__(self, card: Card, workload: Workload, cleanup: ExitStack) -> None:
+        self._card = card
+        self._workload = workload
+        self._addresses = {name: card.allocate(buffer.size) for name, buffer in workload.buffers.items()}
+        self._originals = {name: card.allocate(buffer.size) for name, buffer in workload.buffers.items()}
         for name, buffer in workload.buffers.items():
-            addresses[name] = allocate(buffer.size)
-            copies.append((addresses[name], allocate(buffer.size), buffer.size))
-            card.write(copies[-1][1], buffer.contents())
+            cleanup.callback(card.free, self._addresses[name])
+            cleanup.callback(card.free, self._originals[name])
+            card.write(self._originals[name], buffer.contents())
+        self._modules = {name: card.load(text.encode()) for name, text in workload.programs.items()}
+        for module in self._modules.values():
+            cleanup.callback(card.unload, module)
+        self._most_shared: dict[tuple[str, str], int] = {}
+        self.kernels = [self._prepare(call) for call in workload.calls]
 
-        def load() -> list[Kernel]:
-            modules = {name: card.load(text.encode()) for name, text in workload.programs.items()}
-            for module in modules.values():
-                cleanup.callback(card.unload, module)
-            kernels = []
-            for call in workload.calls:
-                entry, arguments = workload.bind(call, addresses)
-                function = card.function(modules[call["program"]], entry)
-                shared = call.get("shared_bytes", 0)
-                card.allow_shared(function, max(c.get("shared_bytes", 0) for c in workload.calls if c.get("entry") == call.get("entry")))
-                for symbol, source in call.get("symbols", {}).items():
-                    address, size = card.variable(modules[call["program"]], symbol)
-                    card.write(address, workload.buffers[source].contents()[:size])
-                kernels.append(Kernel(function, call["grid"], call["block"], shared, arguments))
-            return kernels
+    def _prepare(self, call: dict[str, Any]) -> Kernel:
+        module = self._modules[call["program"]]
+        entry, arguments = self._workload.bind(call, self._addresses)
+        function = self._card.function(module, entry)
+        shared = call.get("shared_bytes", 0)
+        if shared > self._most_shared.get((call["program"], entry), 0):
+            self._most_shared[call["program"], entry] = shared
+            self._card.allow_shared(function, shared)
+        for symbol, source in call.get("symbols", {}).items():
+            address, size = self._card.variable(module, symbol)
+            self._card.write(address, self._workload.buffers[source].contents()[:size])
+        return Kernel(function, call["grid"], call["block"], shared, arguments)
 
-        def restore() -> None:
-            for target, source, size in copies:
-                card.copy(target, source, size)
+    def restore(self) -> None:
+        for name, buffer in self._workload.buffers.items():
+            self._card.copy(self._addresses[name], self._originals[name], buffer.size)
 
-        kernels = load()
+    def read(self, name: str) -> bytes:
+        return self._card.read(self._addresses[name], self._workload.buffers[name].size)
+
+
+def run(card: Card, stopwatch: Stopwatch, workload: Workload, out: Path | None) -> dict[str, Any]:
+    record: dict[str, Any] = {}
+    with ExitStack() as cleanup:
+        loaded = Loaded(card, workload, cleanup)
+        kernels, restore = loaded.kernels, loaded.restore
         restore()
         for kernel in kernels:
             card.launch(kernel)
         # Values are those of the first run, since nothing restores a module's variables.
-        for name, buffer in workload.buffers.items() if out else []:
-            write_npy(Path(str(out), f"{name}.npy"), buffer, card.read(addresses[name], buffer.size))
+        if out:
+            out.mkdir(parents=True, exist_ok=True)
+            for name, buffer in workload.buffers.items():
+                write_npy(out / f"{name}.npy", buffer, loaded.read(name))
 
-        record: dict[str, Any] = {"registers": [card.registers(kernel.function) for kernel in kernels]}
+        record["registers"] = [card.registers(kernel.function) for kernel in kernels]
         record["warm_us"] = stopwatch.time([kernels], restore, cold=False)[0]
         if len(kernels) > 1:
             record["cold_calls_us"] = stopwatch.time([[kernel] for kernel in kernels], restore, cold=True)
         record["cold_us"] = stopwatch.time([kernels], restore, cold=True)[0]
         record["clock_mhz"] = stopwatch.clock_mhz()
         small = {name: b for name, b in workload.buffers.items() if b.size <= MOST_RECORDED_BYTES}
-        record["values"] = {name: unpack(b.dtype, card.read(addresses[name], b.size)) for name, b in small.items()}
-        return record
+        record["values"] = {name: unpack(buffer.dtype, loaded.read(name)) for name, buffer in small.items()}
+    return record
 
 
 def name_of(path: Path) -> str:
@@ -132,7 +156,7 @@ def main() -> int:
     try:
         card = Card()
         stopwatch = Stopwatch(card, options.repeats)
-        header = {"name": card.name(), **card.properties(), **stopwatch.overheads()}
+        header: dict[str, Any] = {"name": card.name(), **card.properties(), **stopwatch.overheads()}
     except DriverError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
@@ -141,10 +165,8 @@ def main() -> int:
     for name, path in zip(names, options.workloads, strict=True):
         try:
             out = options.out / name if options.out else None
-            if out:
-                out.mkdir(parents=True, exist_ok=True)
             rows.append(f"    {json.dumps(name)}: {json.dumps(run(card, stopwatch, Workload(path), out))}")
-        except (DriverError, WorkloadError, OSError, LookupError, ValueError, TypeError, SyntaxError, struct.error) as error:
+        except FAILURES as error:
             print(f"{path}: error: {type(error).__name__}: {error}", file=sys.stderr)
         body = ",\n".join(rows)
         options.json.write_text(f'{{\n  "card": {json.dumps(header)},\n  "workloads": {{\n{body}\n  }}\n}}\n')

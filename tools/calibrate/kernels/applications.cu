@@ -34,7 +34,8 @@ extern "C" __global__ void axpy(const float* x, float* y, int n) {
 extern "C" __global__ void gelu(const __half2* x, __half2* y, int n) {
   for (int i = threadIndex(); i < n / 2; i += gridDim.x * blockDim.x) {
     const float2 v = __half22float2(x[i]);
-    y[i] = __floats2half2_rn(0.5f * v.x * (1 + erff(v.x * 0.70710678f)), 0.5f * v.y * (1 + erff(v.y * 0.70710678f)));
+    y[i] = __floats2half2_rn(0.5f * v.x * (1 + erff(v.x * 0.70710678f)),
+                             0.5f * v.y * (1 + erff(v.y * 0.70710678f)));
   }
 }
 
@@ -55,11 +56,13 @@ extern "C" __global__ void transpose_direct(const float* in, float* out, int n) 
 extern "C" __global__ void transpose_tiled(const float* in, float* out, int n) {
   __shared__ float tile[32][33];
   for (int row = 0; row < 32; row += 8) {
-    tile[threadIdx.y + row][threadIdx.x] = in[(blockIdx.y * 32 + threadIdx.y + row) * n + blockIdx.x * 32 + threadIdx.x];
+    tile[threadIdx.y + row][threadIdx.x] =
+        in[(blockIdx.y * 32 + threadIdx.y + row) * n + blockIdx.x * 32 + threadIdx.x];
   }
   __syncthreads();
   for (int row = 0; row < 32; row += 8) {
-    out[(blockIdx.x * 32 + threadIdx.y + row) * n + blockIdx.y * 32 + threadIdx.x] = tile[threadIdx.x][threadIdx.y + row];
+    out[(blockIdx.x * 32 + threadIdx.y + row) * n + blockIdx.y * 32 + threadIdx.x] =
+        tile[threadIdx.x][threadIdx.y + row];
   }
 }
 
@@ -86,7 +89,8 @@ extern "C" __global__ void prefix_sum(const float* x, float* y, int) {
   int side = 0;
   for (int offset = 1; offset < 256; offset *= 2, side ^= 1) {
     __syncthreads();
-    values[side ^ 1][threadIdx.x] = values[side][threadIdx.x] + (threadIdx.x >= offset ? values[side][threadIdx.x - offset] : 0);
+    values[side ^ 1][threadIdx.x] =
+        values[side][threadIdx.x] + (threadIdx.x >= offset ? values[side][threadIdx.x - offset] : 0);
   }
   y[threadIndex()] = values[side][threadIdx.x];
 }
@@ -106,8 +110,10 @@ extern "C" __global__ void softmax(const float* x, float* y, int n) {
 extern "C" __global__ void layer_norm(const float4* x, float4* y, int n) {
   const float4 v = x[threadIndex()];
   const float mean = sumBlock(v.x + v.y + v.z + v.w) / n;
-  const float scale = rsqrtf(sumBlock(v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w) / n - mean * mean + 1e-5f);
-  y[threadIndex()] = make_float4((v.x - mean) * scale, (v.y - mean) * scale, (v.z - mean) * scale, (v.w - mean) * scale);
+  const float scale =
+      rsqrtf(sumBlock(v.x * v.x + v.y * v.y + v.z * v.z + v.w * v.w) / n - mean * mean + 1e-5f);
+  y[threadIndex()] =
+      make_float4((v.x - mean) * scale, (v.y - mean) * scale, (v.z - mean) * scale, (v.w - mean) * scale);
 }
 
 // A warp for each row. The vector is the matrix's first row.
@@ -160,14 +166,16 @@ extern "C" __global__ void __launch_bounds__(256) matmul_blocked(const float* a,
 #pragma unroll
     for (int k = 0; k < 8; ++k) {
       for (int i = 0; i < 8; ++i) {
-        for (int j = 0; j < 8; ++j) sums[i][j] += left[k][t / 16 * 8 + i] * right[k][t % 16 * 4 + j / 4 * 64 + j % 4];
+        for (int j = 0; j < 8; ++j)
+          sums[i][j] += left[k][t / 16 * 8 + i] * right[k][t % 16 * 4 + j / 4 * 64 + j % 4];
       }
     }
     __syncthreads();
   }
   for (int i = 0; i < 8; ++i) {
     for (int j = 0; j < 8; j += 4) {
-      *reinterpret_cast<float4*>(&c[(blockIdx.y * 128 + t / 16 * 8 + i) * n + blockIdx.x * 128 + t % 16 * 4 + j * 16]) =
+      *reinterpret_cast<float4*>(
+          &c[(blockIdx.y * 128 + t / 16 * 8 + i) * n + blockIdx.x * 128 + t % 16 * 4 + j * 16]) =
           make_float4(sums[i][j], sums[i][j + 1], sums[i][j + 2], sums[i][j + 3]);
     }
   }
@@ -232,7 +240,8 @@ extern "C" __global__ void histogram(const float* x, float* bins, int n) {
   __shared__ unsigned counts[256];
   counts[threadIdx.x] = 0;
   __syncthreads();
-  for (int i = threadIndex(); i < n; i += gridDim.x * blockDim.x) atomicAdd(&counts[hash(i + (x[i] > 2)) % 256], 1);
+  for (int i = threadIndex(); i < n; i += gridDim.x * blockDim.x)
+    atomicAdd(&counts[hash(i + (x[i] > 2)) % 256], 1);
   __syncthreads();
   atomicAdd(&bins[threadIdx.x], counts[threadIdx.x]);
 }

@@ -49,7 +49,8 @@ extern "C" __global__ void read4(const uint4* data, unsigned* sink, unsigned cou
 
 extern "C" __global__ void fill(uint4* data, unsigned*, unsigned count, int passes) {
   for (unsigned pass = 0; pass < passes; ++pass) {
-    for (unsigned i = threadIndex(); i < count; i += gridDim.x * blockDim.x) __stcg(data + i, make_uint4(i, pass, i, i));
+    for (unsigned i = threadIndex(); i < count; i += gridDim.x * blockDim.x)
+      __stcg(data + i, make_uint4(i, pass, i, i));
   }
 }
 
@@ -60,7 +61,9 @@ extern "C" __global__ void read_strided(const unsigned* data, unsigned* sink, un
   if (data[threadIndex() * stride] == 12345) sink[threadIndex()] = 1;
 }
 
-extern "C" __global__ void write_strided(unsigned* data, unsigned*, unsigned stride) { data[threadIndex() * stride] = 1; }
+extern "C" __global__ void write_strided(unsigned* data, unsigned*, unsigned stride) {
+  data[threadIndex() * stride] = 1;
+}
 
 // Thread i adds to word (i / group) % count.
 template <typename T>
@@ -69,8 +72,12 @@ __device__ void addTo(T* data, unsigned group, unsigned count) {
   for (int i = 0; i < 8; ++i) atomicAdd(word, static_cast<T>(threadIdx.x));
 }
 
-extern "C" __global__ void add_float(float* data, unsigned group, unsigned count) { addTo(data, group, count); }
-extern "C" __global__ void add_integer(unsigned* data, unsigned group, unsigned count) { addTo(data, group, count); }
+extern "C" __global__ void add_float(float* data, unsigned group, unsigned count) {
+  addTo(data, group, count);
+}
+extern "C" __global__ void add_integer(unsigned* data, unsigned group, unsigned count) {
+  addTo(data, group, count);
+}
 
 extern "C" __global__ void block_empty(unsigned*) {}
 extern "C" __global__ void block_store(unsigned* data) { data[threadIndex()] = 1; }

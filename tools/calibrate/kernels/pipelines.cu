@@ -23,13 +23,13 @@ __device__ void chain(long long* cycles, T* sink, T value, Step step) {
 }
 
 // `zero` is 0, which the compiler cannot know. `x` is the last step's value, and `k` is 1 in every lane.
-#define CHAIN(name, T, first, ...)                                                    \
+#define CHAIN(name, T, first, ...)                                                        \
   extern "C" __global__ void name(long long* cycles, T* sink, unsigned* data, int zero) { \
-    __shared__ unsigned words[4096];                                                  \
-    for (int i = threadIdx.x; i < 4096; i += blockDim.x) words[i] = zero;             \
-    const T k = static_cast<T>(1 + zero * threadIdx.x);                               \
-    chain<T>(cycles, sink, static_cast<T>(first) * k, [&](T x) -> T { __VA_ARGS__; }); \
-    if (zero != 0) data[0] = words[zero];                                             \
+    __shared__ unsigned words[4096];                                                      \
+    for (int i = threadIdx.x; i < 4096; i += blockDim.x) words[i] = zero;                 \
+    const T k = static_cast<T>(1 + zero * threadIdx.x);                                   \
+    chain<T>(cycles, sink, static_cast<T>(first) * k, [&](T x) -> T { __VA_ARGS__; });    \
+    if (zero != 0) data[0] = words[zero];                                                 \
   }
 
 __constant__ unsigned table[64];
@@ -88,7 +88,8 @@ CHAIN(shared_conflict, unsigned, zero, return at<unsigned>(words, x + threadIdx.
 CHAIN(shared_atomic, unsigned, zero, return atomicAdd(&words[threadIdx.x + x], x))
 CHAIN(shared_atomic_same, unsigned, zero, return atomicAdd(&words[threadIdx.x / 8 + x], x))
 CHAIN(shared_atomic_float, float, 1, return atomicAdd(&at<float>(words, 4 * threadIdx.x), x) * zero + k)
-CHAIN(shared_atomic_float_same, float, 1, return atomicAdd(&at<float>(words, threadIdx.x / 8 * 4), x) * zero + k)
+CHAIN(shared_atomic_float_same, float, 1,
+      return atomicAdd(&at<float>(words, threadIdx.x / 8 * 4), x) * zero + k)
 CHAIN(global_atomic, unsigned, zero, return atomicAdd(&data[threadIdx.x + x], x))
 
 // A loop of one FMA, with one taken branch in each trip.
@@ -126,17 +127,17 @@ extern "C" __global__ void straight(long long* cycles, float* sink, unsigned*, i
 }
 
 // Wide shared accesses. Lane i uses element (i / group) % count of its warp's row.
-#define SHARED_RATE(name, ...)                                                                     \
-  extern "C" __global__ void name(long long* cycles, unsigned* sink, int group, int count, int bytes) { \
-    __shared__ __align__(16) unsigned words[4096];                                                 \
-    for (int i = threadIdx.x; i < 4096; i += blockDim.x) words[i] = 0;                             \
-    const unsigned address =                                                                       \
+#define SHARED_RATE(name, ...)                                                                               \
+  extern "C" __global__ void name(long long* cycles, unsigned* sink, int group, int count, int bytes) {      \
+    __shared__ __align__(16) unsigned words[4096];                                                           \
+    for (int i = threadIdx.x; i < 4096; i += blockDim.x) words[i] = 0;                                       \
+    const unsigned address =                                                                                 \
         __cvta_generic_to_shared(words) + threadIdx.x / 32 * 512 + threadIdx.x % 32 / group % count * bytes; \
-    chain<unsigned>(cycles, sink, 0, [&](unsigned x) {                                             \
-      unsigned a = 0, b = 0, c = 0, d = 0;                                                         \
-      asm volatile(__VA_ARGS__ : "+r"(a), "+r"(b), "+r"(c), "+r"(d) : "r"(address));               \
-      return x ^ a ^ b ^ c ^ d;                                                                    \
-    });                                                                                            \
+    chain<unsigned>(cycles, sink, 0, [&](unsigned x) {                                                       \
+      unsigned a = 0, b = 0, c = 0, d = 0;                                                                   \
+      asm volatile(__VA_ARGS__ : "+r"(a), "+r"(b), "+r"(c), "+r"(d) : "r"(address));                         \
+      return x ^ a ^ b ^ c ^ d;                                                                              \
+    });                                                                                                      \
   }
 
 SHARED_RATE(shared_load4, "ld.volatile.shared.u32 %0, [%4];")

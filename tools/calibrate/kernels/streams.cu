@@ -3,13 +3,13 @@
 
 constexpr int kWrap = 114560;
 
-#define STREAM(name, index, ...)                                                                        \
+#define STREAM(name, index, ...)                                                                         \
   extern "C" __global__ void name(double* a, const double* __restrict__ b, const double* __restrict__ c, \
-                                  const double* __restrict__ d, size_t n) {                             \
-    const int thread = blockIdx.x * blockDim.x + threadIdx.x;                                           \
-    if (thread >= n) return;                                                                            \
-    const int i = index;                                                                                \
-    __VA_ARGS__;                                                                                        \
+                                  const double* __restrict__ d, size_t n) {                              \
+    const int thread = blockIdx.x * blockDim.x + threadIdx.x;                                            \
+    if (thread >= n) return;                                                                             \
+    const int i = index;                                                                                 \
+    __VA_ARGS__;                                                                                         \
   }
 
 #define STREAMS(prefix, index)                          \
