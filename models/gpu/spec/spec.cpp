@@ -69,8 +69,8 @@ const std::vector<Declaration> kDeclarations = {
   {{"l2.partitions", "", "Parts of L2; each keeps copies of what its SMs read from the others", 1, 8}, &Spec::l2Partitions},
   {{"l2.latency", "cycles", "From a load that hits in the SM's own partition to a use of its result", 1, 100000}, &Spec::l2Latency},
   {{"l2.far_latency", "cycles", "Added for going on to another partition", 0, 100000}, &Spec::l2FarLatency},
-  {{"l2.read_bytes_per_cycle", "B/cycle", "From L2 to all SMs", 1, 1 << 20}, &Spec::l2BytesPerCycle},
-  {{"l2.write_bytes_per_cycle", "B/cycle", "From all SMs to L2: stores and atomics", 1, 1 << 20}, &Spec::l2StoreBytesPerCycle},
+  {{"l2.bytes_per_cycle", "B/cycle", "Between L2 and all SMs, both ways together", 1, 1 << 20}, &Spec::l2BytesPerCycle},
+  {{"l2.write_bytes_per_cycle", "B/cycle", "The most of that for stores and atomics", 1, 1 << 20}, &Spec::l2StoreBytesPerCycle},
   {{"l2.atomic_interval", "cycles", "Between two atomic operations on one address", 0.01, 1000}, &Spec::l2AtomicInterval},
 
   {{"dram.size_gib", "GiB", "Device memory", 0.0001, 65536}, &Spec::dramGib},

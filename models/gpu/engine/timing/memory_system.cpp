@@ -20,9 +20,11 @@ void fill(Cache::Line& line, uint8_t sectors, Cycle asked, Ready arrives) {
   line.fillCycles = std::min<Cycle>(arrives.at() - asked, UINT32_MAX);
 }
 
-Ready enter(Bandwidth& bus, uint8_t sectors, Cycle at) {
-  const Cycle served = bus.book(at, std::popcount(sectors));
-  return {served, served - at > kShortQueue ? Reason::L2Bandwidth : Reason::L2Latency};
+Ready sent(Cycle at) { return {at, Reason::L2Latency}; }
+
+Ready enter(Bandwidth& bus, uint8_t sectors, Ready ready) {
+  const Cycle served = bus.book(ready.at(), std::popcount(sectors));
+  return {served, served - ready.at() > kShortQueue ? Reason::L2Bandwidth : ready.why()};
 }
 
 uint8_t widenToBursts(uint8_t sectors, uint32_t burst) {
@@ -39,7 +41,7 @@ MemorySystem::MemorySystem(const Spec& spec)
     : spec_(spec),
 
       partitions_(spec.l2Partitions),
-      reads_(spec.l2BytesPerCycle / kSectorBytes),
+      slices_(spec.l2BytesPerCycle / kSectorBytes),
       writes_(spec.l2StoreBytesPerCycle / kSectorBytes),
       dram_(spec.dramBytesPerCycle() * spec.dramEfficiency / kSectorBytes),
       dramLatency_(spec.cyclesOf(spec.dramLatencyNs)) {
@@ -90,7 +92,7 @@ Ready MemorySystem::fetch(Cache::Line& line, uint8_t sectors, Ready ready) {
 Ready MemorySystem::read(uint32_t sm, LineAccess access, Cycle at) {
   const auto sectors = static_cast<uint8_t>(access.sectors);
   traffic_.l2Reads += std::popcount(sectors);
-  Ready ready = enter(reads_, sectors, at);
+  Ready ready = enter(slices_, sectors, sent(at));
   const uint32_t own = sm % spec_.l2Partitions;
   const uint32_t home = homeOf(access.line);
   Cache::Line& near = obtain(own, access.line, ready);
@@ -107,7 +109,7 @@ Ready MemorySystem::read(uint32_t sm, LineAccess access, Cycle at) {
 Ready MemorySystem::write(uint32_t sm, LineAccess access, Cycle at) {
   const auto sectors = static_cast<uint8_t>(access.sectors);
   traffic_.l2Writes += std::popcount(sectors);
-  Ready ready = enter(writes_, sectors, at);
+  Ready ready = enter(slices_, sectors, enter(writes_, sectors, sent(at)));
   Cache::Line& line = obtain(homeOf(access.line), access.line, ready);
   line.valid |= sectors;
   line.dirty |= sectors;
@@ -117,7 +119,7 @@ Ready MemorySystem::write(uint32_t sm, LineAccess access, Cycle at) {
 Ready MemorySystem::update(uint32_t sm, LineAccess access, uint32_t collisions, Cycle at) {
   const auto sectors = static_cast<uint8_t>(access.sectors);
   traffic_.l2Updates += std::popcount(sectors);
-  Ready ready = enter(writes_, sectors, at);
+  Ready ready = enter(slices_, sectors, enter(writes_, sectors, sent(at)));
   Cache::Line& line = obtain(homeOf(access.line), access.line, ready);
   ready = fetch(line, sectors, ready);
   line.dirty |= sectors;
@@ -148,7 +150,7 @@ void MemorySystem::observe(Cycle now) {
 }
 
 Cycle MemorySystem::busyCycles() const {
-  return std::max({reads_.cyclesFor(traffic_.l2Reads),
+  return std::max({slices_.cyclesFor(traffic_.l2()),
                    writes_.cyclesFor(traffic_.l2Writes + traffic_.l2Updates),
                    dram_.cyclesFor(traffic_.dramReads + traffic_.dramWrites)});
 }

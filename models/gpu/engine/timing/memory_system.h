@@ -19,6 +19,8 @@ struct MemoryTraffic {
   uint64_t l2Writes = 0;
   uint64_t dramReads = 0;
   uint64_t dramWrites = 0;
+
+  uint64_t l2() const { return l2Reads + l2Updates + l2Writes; }
 };
 
 /// L2 and DRAM, which all SMs share. Each line has a home partition of L2, which writes it back; an SM's own
@@ -52,7 +54,7 @@ class MemorySystem {
   const Spec& spec_;
 
   std::vector<Cache> partitions_;
-  Bandwidth reads_;
+  Bandwidth slices_;
   Bandwidth writes_;
   Bandwidth dram_;
   MemoryTraffic traffic_;

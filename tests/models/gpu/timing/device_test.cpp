@@ -92,7 +92,7 @@ TEST_F(Gpu, TheWarpsOfABlockStartOneAfterAnother) {
 
 TEST_F(Gpu, ArithmeticNearsItsPeak) {
   // Short enough that the last warps to run still fill the pipe.
-  spec.fp16Latency = 4;
+  spec.fp16Latency = 1;
   spec.specialLatency = 16;
   for (const auto& [resource, instruction] :
        {std::pair{"fp32", "fma.rn.f32 f0, f0, f1, f1;"},
@@ -121,7 +121,7 @@ TEST_F(Gpu, AStreamRunsAtTheRateOfItsNarrowestBus) {
 
   spec.l2BytesPerCycle = 40;
   sim::Profile profile = stream();
-  EXPECT_THAT(shareOfPeak(profile, "l2-read"), within(0.95, 1));
+  EXPECT_THAT(shareOfPeak(profile, "l2"), within(0.95, 1));
   EXPECT_EQ(profile.stalls.front().reason, "l2-bandwidth");
 
   spec.dramBusBits = 64;
@@ -129,6 +129,13 @@ TEST_F(Gpu, AStreamRunsAtTheRateOfItsNarrowestBus) {
   EXPECT_THAT(shareOfPeak(profile, "dram"), within(0.95 * spec.dramEfficiency, spec.dramEfficiency));
   EXPECT_EQ(profile.stalls.front().reason, "dram-bandwidth");
   EXPECT_EQ(profile.counters["gpu.dram_bytes"], bytes);
+}
+
+TEST_F(Gpu, StoresHaveANarrowerWayIntoL2) {
+  spec.l2StoreBytesPerCycle = 20;
+  const sim::Profile profile =
+      run(repeat("st.global.u32 [a1+@@], r0;", 16), 64, 256, [](Script& script) { script.lines = ownLine; });
+  EXPECT_THAT(shareOfPeak(profile, "l2-write"), within(0.95, 1));
 }
 
 TEST_F(Gpu, L2OutlastsALaunchAndL1DoesNot) {
