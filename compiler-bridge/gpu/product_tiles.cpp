@@ -14,6 +14,8 @@ constexpr int64_t kLargestChoice = 4096;
 /// Steps in the unrolled loop of a thread, which the instruction cache should hold.
 constexpr int64_t kMostSteps = 1024;
 constexpr int64_t kLeastSplitDepth = 128;
+/// With more results than this for each SM there are blocks enough without splitting k.
+constexpr int64_t kMostResultsToSplit = 4096;
 
 int64_t sharedBytes(const ProductShape& shape, const ProductTiles& tiles) {
   int64_t bytes = 0;
@@ -190,8 +192,9 @@ ProductTiles chooseTiles(const ProductShape& shape, const gpu::Spec& spec, const
   for (const auto [dimension, size] : llvm::enumerate(choices.tileSizes)) {
     if (size != 0) candidates[dimension] = {size};
   }
-  // A user who sets tiles expects the grid that follows from them.
-  if (shape.canSplit && choices.tileSizes.empty()) {
+  // A user who sets tiles expects the grid that follows from them, so k stays whole.
+  const bool isSmall = shape.batch * shape.sides[0] * shape.sides[1] <= kMostResultsToSplit * spec.smCount;
+  if (shape.canSplit && isSmall && choices.tileSizes.empty()) {
     for (int64_t splits = 2; splits <= std::min<int64_t>(64, shape.k / kLeastSplitDepth); ++splits) {
       if (shape.k % splits == 0) candidates.back().push_back(splits);
     }

@@ -9,6 +9,9 @@
 namespace tilegauge::compiler {
 namespace {
 
+/// A launch passes 4 KiB of parameters.
+constexpr size_t kMostPointers = 512;
+
 /// PTX allows fewer characters in a name than MLIR does.
 std::string identifierFrom(llvm::StringRef name) {
   std::string identifier = name.take_front(64).str();
@@ -56,6 +59,10 @@ mlir::gpu::GPUFuncOp GpuProgram::findTwin(mlir::gpu::GPUFuncOp kernel) {
 
 void GpuProgram::addLaunch(mlir::gpu::GPUFuncOp kernel, const std::string& kind, int64_t blocks,
                            int64_t threads, const std::vector<Place>& arguments) {
+  if (arguments.size() > kMostPointers) {
+    unsupported(kernel, fmt::format("this op reads {} buffers, and a kernel takes {}", arguments.size(),
+                                    kMostPointers));
+  }
   if (const mlir::gpu::GPUFuncOp twin = findTwin(kernel)) {
     kernel.erase();
     kernel = twin;

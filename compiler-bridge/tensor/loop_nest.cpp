@@ -62,6 +62,7 @@ bool readsOperand(linalg::LinalgOp op, mlir::OpOperand& operand) {
 }
 
 Values sourcesOf(Operation* op) {
+  if (isReshape(op)) return {op->getOperand(0)};
   llvm::SetVector<Value> sources;
   auto structured = dyn_cast<linalg::LinalgOp>(op);
   for (mlir::OpOperand& operand : op->getOpOperands()) {

@@ -12,7 +12,7 @@ namespace tilegauge::compiler {
 namespace {
 
 /// A loop that is left runs in one small part of the machine, so large ops are worth many dispatches.
-constexpr int64_t kMostUnrolledOps = 512;
+constexpr int64_t kMostUnrolledOps = 256;
 constexpr double kLargeOp = 4096;
 
 bool hasDynamicShape(Operation* op) {
@@ -100,9 +100,8 @@ SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
                     tensor::TensorDialect, mlir::vector::VectorDialect>();
   requireOneBlock(function);
   serializeForalls(function);
-  runPipeline(function,
-              "lower-affine,scf-parallel-for-to-nested-fors,canonicalize,fold-memref-alias-ops,"
-              "lower-affine");
+  runPipeline(function, "lower-affine,scf-parallel-for-to-nested-fors,canonicalize,fold-memref-alias-ops");
+  runPipeline(function, "affine-expand-index-ops,lower-affine");
   const SmallVector<unsigned> written = memrefsToTensors(function);
   dropResultCasts(function);
   runPipeline(function, "canonicalize,cse");

@@ -21,6 +21,11 @@ ElementType storageOf(Type element) {
 
 Buffer::Data dataOf(mlir::ElementsAttr values) {
   const int64_t width = bytesOf(values.getElementType());
+  auto dense = dyn_cast<mlir::DenseElementsAttr>(values);
+  if (dense && bitsOf(values.getElementType()) == 8 * width) {
+    const auto bytes = std::as_bytes(std::span(dense.getRawData().data(), dense.getRawData().size()));
+    return std::make_shared<std::vector<std::byte>>(bytes.begin(), bytes.end());
+  }
   auto data = std::make_shared<std::vector<std::byte>>();
   data->reserve(values.getNumElements() * width);
   const auto append = [&](const llvm::APInt& bits) {

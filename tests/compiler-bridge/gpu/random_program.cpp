@@ -277,7 +277,8 @@ class Generator {
     return result;
   }
 
-  std::string payload(bool twoResults, size_t loops) {
+  /// Upstream drops an output's first values if the payload does not read them, even those it does not write.
+  std::string payload(bool twoResults, size_t loops, bool writesAll) {
     const Words terms{"arith.muli %a, %b : i32", "arith.muli %a, %b : i32", "arith.subi %a, %b : i32"};
     std::string text = "    %t0 = " + terms[below(3)] + "\n    ";
     text +=
@@ -296,7 +297,7 @@ class Generator {
                           "maxsi %o, %t", "xori %t, %o", "addi %t, %t"};
     return text +
            fmt::format("%t = arith.addi %t0, %i : i32\n    %r = arith.{} : i32\n    linalg.yield %r : i32\n",
-                       combiners[below(7)]);
+                       combiners[below(writesAll ? 7 : 6)]);
   }
 
   void generic(const Named& x) {
@@ -327,6 +328,8 @@ class Generator {
 
   void emitGeneric(const Named& x, const Words& loops, std::vector<Indexing> operands) {
     const Indexing output = operands.back();
+    const bool writesAll =
+        std::ranges::none_of(output.expressions, [](const auto& e) { return e.size() > 2; });
     const bool twoResults = oneIn(5);
     if (twoResults) operands.push_back(output);
     Words maps;
@@ -350,7 +353,7 @@ class Generator {
         "-> ({9})\n",
         id, inits.size(), fmt::join(maps, ", "), fmt::join(iterators, ", "), x.name, second.name,
         typeOf(x.shape), typeOf(second.shape), fmt::join(inits, ", "), fmt::join(types, ", "),
-        twoResults ? ", %q: i32" : "", payload(twoResults, loops.size()));
+        twoResults ? ", %q: i32" : "", payload(twoResults, loops.size(), writesAll));
     for (size_t i = 0; i < inits.size(); ++i) values_.push_back({fmt::format("{}#{}", id, i), output.shape});
   }
 

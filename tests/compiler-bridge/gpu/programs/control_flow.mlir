@@ -110,3 +110,25 @@ func.func @running_sum_of_positives(%x: memref<50xi32>) {
   }
   return
 }
+
+// launches: map
+func.func @choice_of_tensors(%x: tensor<70xi32>, %y: tensor<70xi32>, %flag: tensor<i1>) -> tensor<70xi32> {
+  %which = tensor.extract %flag[] : tensor<i1>
+  %0 = scf.if %which -> tensor<70xi32> {
+    scf.yield %x : tensor<70xi32>
+  } else {
+    scf.yield %y : tensor<70xi32>
+  }
+  return %0 : tensor<70xi32>
+}
+
+// launches: map scatter scatter
+func.func @halves_swapped(%x: memref<8xi32>) {
+  %aside = memref.alloca() : memref<4xi32>
+  %low = memref.subview %x[0] [4] [1] : memref<8xi32> to memref<4xi32, strided<[1]>>
+  %high = memref.subview %x[4] [4] [1] : memref<8xi32> to memref<4xi32, strided<[1], offset: 4>>
+  memref.copy %low, %aside : memref<4xi32, strided<[1]>> to memref<4xi32>
+  linalg.copy ins(%high : memref<4xi32, strided<[1], offset: 4>>) outs(%low : memref<4xi32, strided<[1]>>)
+  memref.copy %aside, %high : memref<4xi32> to memref<4xi32, strided<[1], offset: 4>>
+  return
+}

@@ -152,3 +152,36 @@ func.func @pack_and_unpack(%x: tensor<10x13xf32>, %y: tensor<3x2x4x8xf32>) -> (t
   %1 = linalg.unpack %y inner_dims_pos = [0, 1] inner_tiles = [4, 8] into %x : tensor<3x2x4x8xf32> -> tensor<10x13xf32>
   return %0, %1 : tensor<3x2x4x8xf32>, tensor<10x13xf32>
 }
+
+// launches: loop reduce
+func.func @named_ops(%x: tensor<1x6x6x4xf32>, %c: tensor<4xf32>, %y: tensor<1x3x3x4xf32>) -> tensor<1x3x3xf32> {
+  %window = tensor.empty() : tensor<2x2xf32>
+  %zero = arith.constant dense<0.0> : tensor<1x3x3xf32>
+  %0 = linalg.broadcast ins(%c : tensor<4xf32>) outs(%x : tensor<1x6x6x4xf32>) dimensions = [0, 1, 2]
+  %1 = linalg.map { arith.subf } ins(%x, %0 : tensor<1x6x6x4xf32>, tensor<1x6x6x4xf32>) outs(%x : tensor<1x6x6x4xf32>)
+  %2 = linalg.elementwise kind = #linalg.elementwise_kind<square> ins(%1 : tensor<1x6x6x4xf32>)
+      outs(%x : tensor<1x6x6x4xf32>) -> tensor<1x6x6x4xf32>
+  %3 = linalg.pooling_nhwc_min {strides = dense<2> : tensor<2xi64>} ins(%2, %window : tensor<1x6x6x4xf32>, tensor<2x2xf32>)
+      outs(%y : tensor<1x3x3x4xf32>) -> tensor<1x3x3x4xf32>
+  %4 = linalg.reduce { arith.addf } ins(%3 : tensor<1x3x3x4xf32>) outs(%zero : tensor<1x3x3xf32>) dimensions = [3]
+  return %4 : tensor<1x3x3xf32>
+}
+
+// launches: product
+func.func @packed_product(%a: tensor<3x5x8x4xi8>, %b: tensor<2x5x8x4xi8>, %c: tensor<3x2x8x8xi32>) -> tensor<3x2x8x8xi32> {
+  %0 = linalg.mmt4d ins(%a, %b : tensor<3x5x8x4xi8>, tensor<2x5x8x4xi8>) outs(%c : tensor<3x2x8x8xi32>) -> tensor<3x2x8x8xi32>
+  return %0 : tensor<3x2x8x8xi32>
+}
+
+// launches: product
+func.func @shortest_paths(%d: tensor<37x37xf32>) -> tensor<37x37xf32> {
+  %0 = linalg.generic {iterator_types = ["parallel", "reduction", "parallel"], indexing_maps = [
+      affine_map<(i, k, j) -> (i, k)>, affine_map<(i, k, j) -> (k, j)>, affine_map<(i, k, j) -> (j, i)>]}
+      ins(%d, %d : tensor<37x37xf32>, tensor<37x37xf32>) outs(%d : tensor<37x37xf32>) {
+  ^bb0(%first: f32, %second: f32, %best: f32):
+    %length = arith.addf %first, %second : f32
+    %shorter = arith.minimumf %best, %length : f32
+    linalg.yield %shorter : f32
+  } -> tensor<37x37xf32>
+  return %0 : tensor<37x37xf32>
+}
