@@ -48,13 +48,12 @@ std::optional<size_t> transposedDimension(const Probe& probe, const Indices& coo
 /// A warp covers 8 neighbours of the input by 16 of the output, so that both move whole sectors.
 void launchTransposing(GpuProgram& program, const Dispatch& dispatch, size_t across) {
   constexpr int64_t kSide = 32;
-  constexpr int64_t kWidth = 4;
+  constexpr int64_t kWidth = kSide * kSide / kThreads;
   const ArrayRef<int64_t> shape = shapeOf(dispatch.members.front().value);
   SmallVector<int64_t> tiles(shape);
   tiles[across] = divideCeilSigned(shape[across], kSide);
   tiles.back() = divideCeilSigned(shape.back(), kSide);
-  Kernel kernel(program, dispatch.root()->getLoc(), mlir::ShapedType::getNumElements(tiles),
-                kSide * kSide / kWidth);
+  Kernel kernel(program, dispatch.root()->getLoc(), mlir::ShapedType::getNumElements(tiles), kThreads);
   kernel.willWrite(dispatch);
   Builder& b = kernel.builder();
   const Indices tile = delinearize(kernel.block(), tiles);
@@ -95,7 +94,8 @@ void launchMap(GpuProgram& program, const Dispatch& dispatch) {
 
   int64_t width = 1;
   if (dispatch.pattern == Pattern::Pointwise && dispatch.positions >= kLeastForVectors) {
-    if (const auto across = transposedDimension(probe, coordinates, shapeOf(root))) {
+    const auto across = transposedDimension(probe, coordinates, shapeOf(root));
+    if (across && program.spec().maxThreadsPerBlock >= kThreads) {
       launchTransposing(program, dispatch, *across);
       return;
     }

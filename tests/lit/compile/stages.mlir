@@ -16,7 +16,7 @@
 
 // GPU: // layer_0_product<<<
 // GPU-NEXT: // layer_1_reduce<<<
-// GPU-NEXT: module
+// GPU-NOT: <<<
 // GPU: gpu.func @layer_0_product({{.*}}workgroup(
 // GPU: vector.load
 // GPU: gpu.barrier
