@@ -133,7 +133,7 @@ void RoutineBuilder::checkFit(const Operand& operand, Value value, Type type, Fi
   if (!value) invalid(fmt::format("'{}' is not declared", operand.name));
   if (!value.isRegister()) invalid(fmt::format("'{}' is not a register", operand.name));
   const bool isWider = widthOf(type) == Width::Word && value.width == Width::Double;
-  if (value.width != widthOf(type) && !(isWider && fit == Fit::OrWider)) {
+  if (value.width != widthOf(type) && (!isWider || fit == Fit::Exact)) {
     invalid(fmt::format("'{}' is {} where .{} is needed", operand.name, describe(value.width), nameOf(type)));
   }
 }

@@ -50,7 +50,8 @@ void gather(const Issue& issue, const AccessShape& shape, const std::byte* __res
     } else if ((packed >> octet & 1) != 0) {
       std::ranges::copy(fetch<std::array<Element, kOctet>>(from + deltas[0]), to);
     } else {
-      for (uint32_t lane = 0; lane < kOctet; ++lane) to[lane] = fetch<Element>(from + deltas[lane]);
+      for (uint32_t lane = 0; lane < kOctet; ++lane)
+        to[lane] = static_cast<Lane>(fetch<Element>(from + deltas[lane]));
     }
   }
   if (!isWhole) issue.frame.blend(result, scratch.data(), shape.lanes);

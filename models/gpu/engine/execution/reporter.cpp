@@ -60,16 +60,26 @@ std::vector<Location> Reporter::locate(uint32_t site, const std::string& note) c
   return locations;
 }
 
-bool Reporter::isNew(std::string_view rule, uint32_t site, uint32_t otherSite) {
-  if (!sitesSeen_.emplace(rule, site, otherSite).second) return false;
-  // An unrolled loop has many instructions for one source line.
-  std::string line = toString(locate(site).back());
-  std::string otherLine = toString(locate(otherSite).back());
-  if (otherLine < line) line.swap(otherLine);
-  return linesSeen_.emplace(rule, line, otherLine).second;
+Reporter::Given* Reporter::claim(const Key& key, sim::Reach reach) {
+  Given*& given = bySites_[key];
+  if (given == nullptr) {
+    // An unrolled loop has many instructions for one source line.
+    const auto sourceOf = [&](uint32_t site) {
+      const std::vector<Location> places = locate(site);
+      std::string source;
+      for (size_t i = places.size() == 1 ? 0 : 1; i < places.size(); ++i) source += toString(places[i]) + ' ';
+      return source;
+    };
+    const std::string one = sourceOf(key.site);
+    const std::string other = sourceOf(key.otherSite);
+    given = &byLines_[{key.kind, std::min(one, other), std::max(one, other)}];
+  }
+  if (given->reach >= reach) return nullptr;
+  given->reach = reach;
+  return given;
 }
 
-void Reporter::add(std::string rule, Severity severity, std::string message,
+void Reporter::add(Given& given, std::string rule, Severity severity, std::string message,
                    const std::vector<Party>& parties) {
   Finding finding = {std::move(rule), severity, std::move(message)};
   for (const Party& party : parties)
@@ -78,8 +88,13 @@ void Reporter::add(std::string rule, Severity severity, std::string message,
     return earlier.rule == finding.rule && earlier.locations == finding.locations;
   };
   if (std::ranges::any_of(verdict_.findings, isRepeat)) return;
+  if (given.index) {
+    verdict_.findings[*given.index] = std::move(finding);
+    return;
+  }
   if (static_cast<size_t>(std::ranges::count(verdict_.findings, finding.rule, &Finding::rule)) <
       kMostFindings) {
+    given.index = verdict_.findings.size();
     verdict_.findings.push_back(std::move(finding));
     return;
   }
@@ -92,17 +107,19 @@ void Reporter::add(std::string rule, Severity severity, std::string message,
 
 void Reporter::fault(std::string rule, const Issue& issue, uint32_t lane, const std::string& what) {
   const std::string who = nameThread(issue, lane);
-  add(std::move(rule), Severity::Error, who + " " + what, {{issue.step.site, who}});
+  Given given;
+  add(given, std::move(rule), Severity::Error, who + " " + what, {{issue.step.site, who}});
   hasFaulted_ = true;
   throw Fault();
 }
 
 void Reporter::writesRace(const Issue& issue, uint32_t lane, const Place& place,
                           sim::AccessHistory::Write other) {
-  if (!isNew("writes", issue.step.site, other.site)) return;
-  const std::string who = nameThread(issue, lane);
   const sim::Stamp self(issue.warp.block.index, issue.thread(lane), 1);
-  add("data-race", Severity::Error,
+  Given* given = claim({"writes", issue.step.site, other.site}, self.distanceTo(other.stamp));
+  if (given == nullptr) return;
+  const std::string who = nameThread(issue, lane);
+  add(*given, "data-race", Severity::Error,
       fmt::format("{} and {} write different values to {}, and {}", who, nameThread(other.stamp),
                   describe(place), cureFor(self, other.stamp)),
       {{issue.step.site, "written by " + who}, {other.site, "written by " + nameThread(other.stamp)}});
@@ -112,14 +129,17 @@ void Reporter::undefinedUse(const Issue& issue, uint32_t lane, uint32_t origin, 
   const Block& block = issue.warp.block;
   const Origin& read = block.origins[origin];
   const bool isRace = read.kind == Origin::Kind::Race;
-  if (!isNew(isRace ? "read" : "undefined", read.site, isRace ? read.racing.site : read.site)) return;
+  const sim::Stamp self(block.index, read.thread, 1);
+  Given* given = isRace ? claim({"read", read.site, read.racing.site}, self.distanceTo(read.racing.stamp))
+                        : claim({"undefined", read.site, read.site});
+  if (given == nullptr) return;
   const std::string reader = nameThread(block.index, read.thread);
   std::vector<Party> parties = {{read.site, "read by " + reader}};
   std::string message;
   if (isRace) {
     const std::string writer = nameThread(read.racing.stamp);
     message = fmt::format("{} reads {} while {} writes it, and {}", reader, describe(read.place), writer,
-                          cureFor(sim::Stamp(block.index, read.thread, 1), read.racing.stamp));
+                          cureFor(self, read.racing.stamp));
     parties.push_back({read.racing.site, "written by " + writer});
   } else if (read.kind == Origin::Kind::Unwritten) {
     message = fmt::format("{} reads {}, which nothing has written", reader, describe(read.place));
@@ -129,15 +149,16 @@ void Reporter::undefinedUse(const Issue& issue, uint32_t lane, uint32_t origin, 
   }
   parties.push_back(
       {issue.step.site, fmt::format("the value {} in {}", describe(use), nameThread(issue, lane))});
-  add(isRace ? "data-race" : "uninitialized-read", Severity::Error,
+  add(*given, isRace ? "data-race" : "uninitialized-read", Severity::Error,
       fmt::format("{}; the value {}", message, describe(use)), parties);
 }
 
 void Reporter::copiesPadding(const Issue& issue, uint32_t lane, uint32_t origin) {
   const Origin& read = issue.warp.block.origins[origin];
-  if (!isNew("padding", read.site, read.site)) return;
+  Given* given = claim({"padding", read.site, read.site});
+  if (given == nullptr) return;
   const std::string reader = nameThread(issue.warp.block.index, read.thread);
-  add("gpu.unwritten-padding", Severity::Warning,
+  add(*given, "gpu.unwritten-padding", Severity::Warning,
       fmt::format("{} copies {}, which nothing has written, to global memory along with written bytes; that "
                   "is harmless only if it is a struct's padding",
                   reader, describe(read.place)),
@@ -146,9 +167,10 @@ void Reporter::copiesPadding(const Issue& issue, uint32_t lane, uint32_t origin)
 
 void Reporter::missingAcquire(const Issue& issue, uint32_t lane, const Place& place,
                               sim::AccessHistory::Write write) {
-  if (!isNew("acquire", issue.step.site, write.site)) return;
+  Given* given = claim({"acquire", issue.step.site, write.site});
+  if (given == nullptr) return;
   const std::string reader = nameThread(issue, lane);
-  add("gpu.missing-acquire", Severity::Warning,
+  add(*given, "gpu.missing-acquire", Severity::Warning,
       fmt::format("{} reads {} after {} released it, but with no fence of its own, so its L1 cache may hold "
                   "an older value",
                   reader, describe(place), nameThread(write.stamp)),
@@ -156,10 +178,11 @@ void Reporter::missingAcquire(const Issue& issue, uint32_t lane, const Place& pl
 }
 
 void Reporter::divergentBarrier(const Issue& one, const Issue& other) {
-  if (!isNew("barrier", one.step.site, other.step.site)) return;
+  Given* given = claim({"barrier", one.step.site, other.step.site});
+  if (given == nullptr) return;
   const std::string first = nameThread(one, ptx::firstLane(one.active));
   const std::string second = nameThread(other, ptx::firstLane(other.active));
-  add("gpu.divergent-barrier", Severity::Warning,
+  add(*given, "gpu.divergent-barrier", Severity::Warning,
       fmt::format(
           "{} and {} are in one warp but wait at different barrier instructions, which PTX leaves undefined",
           first, second),

@@ -2,7 +2,8 @@
 
 #include <cstdint>
 #include <exception>
-#include <set>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <tuple>
@@ -48,16 +49,34 @@ class Reporter {
     std::string note;
   };
 
-  bool isNew(std::string_view rule, uint32_t site, uint32_t otherSite);
-  void add(std::string rule, Severity severity, std::string message, const std::vector<Party>& parties);
+  /// What makes two findings one.
+  struct Key {
+    std::string_view kind;
+    uint32_t site;
+    uint32_t otherSite;
+
+    auto operator<=>(const Key&) const = default;
+  };
+
+  struct Given {
+    std::optional<sim::Reach> reach;
+    /// In the verdict.
+    std::optional<size_t> index;
+  };
+
+  /// Null if the finding has been given. A race is given again, in the same place, once threads further apart
+  /// have it, since those decide what will cure it.
+  Given* claim(const Key& key, sim::Reach reach = sim::Reach::Agent);
+  void add(Given& given, std::string rule, Severity severity, std::string message,
+           const std::vector<Party>& parties);
   std::string nameThread(const Issue& issue, uint32_t lane) const;
   std::string nameThread(sim::Stamp stamp) const { return nameThread(stamp.group(), stamp.agent()); }
 
   const LaunchPlan& plan_;
   Verdict& verdict_;
   bool hasFaulted_ = false;
-  std::set<std::tuple<std::string_view, uint32_t, uint32_t>> sitesSeen_;
-  std::set<std::tuple<std::string_view, std::string, std::string>> linesSeen_;
+  std::map<Key, Given*> bySites_;
+  std::map<std::tuple<std::string_view, std::string, std::string>, Given> byLines_;
 };
 
 /// "y[64]", or "byte 8 of shared 'tile'".

@@ -2,7 +2,6 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstring>
-#include <utility>
 
 #include "models/gpu/engine/execution/launch.h"
 
@@ -69,8 +68,18 @@ uint64_t throughGate(const Issue& issue, uint32_t lane, uint64_t any, uint64_t d
   return any;
 }
 
+/// A conversion of two numbers into one register puts the first in the upper half.
+uint64_t throughPack(const Issue& issue, uint32_t lane, uint32_t half) {
+  return (sourceOf(issue, 0, lane) ? lowBits(half) << half : 0) |
+         (sourceOf(issue, 1, lane) ? lowBits(half) : 0);
+}
+
 uint64_t spread(const Issue& issue, uint32_t lane, uint64_t any) {
-  switch (issue.step.instruction->arithmetic.flow) {
+  const ptx::Arithmetic& arithmetic = issue.step.instruction->arithmetic;
+  if (arithmetic.operation == ptx::Operation::Convert && arithmetic.sources.size() == 2) {
+    return throughPack(issue, lane, bitsOf(arithmetic.results[0]) / 2);
+  }
+  switch (arithmetic.flow) {
     case BitFlow::Halves: return ((any & 0xFFFF) != 0 ? 0xFFFF : 0) | (any > 0xFFFF ? 0xFFFF0000 : 0);
     case BitFlow::And: return throughGate(issue, lane, any, 0);
     case BitFlow::Or: return throughGate(issue, lane, any, ~uint64_t{0});
@@ -126,12 +135,9 @@ void traceArithmetic(const Issue& issue, LaneMask lanes) {
 }  // namespace
 
 void requireDefined(const Issue& issue, Operand operand, LaneMask lanes, Use use) {
-  uint32_t lastSite = ~0U;
   for (const uint32_t lane : Lanes(issue.frame.undefined.lanes(operand) & lanes)) {
-    const uint32_t origin = issue.frame.undefined.at(operand, lane).origin;
-    const uint32_t site = issue.warp.block.origins[origin].site;
-    if (std::exchange(lastSite, site) != site)
-      issue.warp.block.launch.reporter.undefinedUse(issue, lane, origin, use);
+    issue.warp.block.launch.reporter.undefinedUse(issue, lane, issue.frame.undefined.at(operand, lane).origin,
+                                                  use);
   }
 }
 

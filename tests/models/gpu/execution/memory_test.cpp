@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <bit>
 
 #include "tests/models/gpu/execution/harness.h"
@@ -177,10 +179,12 @@ TEST(Alignment, FollowsTheWholeVector) {
 TEST(Counters, SectorsAndBankConflictsFollowTheStride) {
   for (const auto [stride, sectors, conflicts] :
        {std::array<uint64_t, 3>{0, 1, 0}, {4, 4, 0}, {8, 8, 1}, {12, 12, 0}, {32, 32, 7}}) {
-    const std::string by = std::to_string(stride);
-    const Ran ran = run({.body = "mad.wide.u32 %d0, %t, " + by +
-                                 ", %in;\nld.global.u32 %r0, [%d0];\nmad.lo.u32 %r1, %t, " + by +
-                                 ", %sm;\nst.shared.u32 [%r1], 0;"});
+    const Ran ran = run({.body = fmt::format(R"(
+      mad.wide.u32 %d0, %t, {0}, %in;
+      ld.global.u32 %r0, [%d0];
+      mad.lo.u32 %r1, %t, {0}, %sm;
+      st.shared.u32 [%r1], 0;)",
+                                             stride)});
     EXPECT_EQ(ran.counter("gpu.global_load_sectors"), sectors) << stride;
     EXPECT_EQ(ran.counter("gpu.shared_bank_conflicts"), conflicts) << stride;
     EXPECT_EQ(ran.counter("gpu.warp_instructions"), 9 + 4 + 1);

@@ -39,6 +39,15 @@ TEST(Race, LanesNeedAWarpBarrierThatHoldsBoth) {
   EXPECT_RULES(exchange(16, halves), "data-race");
 }
 
+TEST(Race, NamesTheThreadsThatAreFurthestApart) {
+  const Ran ran =
+      run(edited(exchange(1, ""), "xor.b32 %r0, %t, 1;", "add.u32 %r0, %t, 1;\nand.b32 %r0, %r0, 63;"));
+  ASSERT_EQ(ran.outcome.verdict.findings.size(), 1U);
+  EXPECT_THAT(
+      ran.finding().message,
+      HasSubstr("thread (31,0,0) of block (0,0,0) reads byte 128 of shared 's' while thread (32,0,0)"));
+}
+
 TEST(Race, ANamedBarrierOrdersOnlyItsOwnWarps) {
   TestKernel pairs = exchange(32, "shr.u32 %r2, %t, 6;\nbar.sync %r2, 64;");
   pairs.threads = 128;

@@ -43,6 +43,8 @@ TEST(Unwritten, IsMaskedOffBitByBit) {
   EXPECT_TRUE(leavesDefined("shl.b32 %r2, %r0, 24;"));
   EXPECT_FALSE(leavesDefined("shl.b32 %r2, %r0, 23;"));
   EXPECT_TRUE(leavesDefined("cvt.u32.u8 %r2, %r0;"));
+  EXPECT_TRUE(leavesDefined("cvt.rn.f16x2.f32 %r2, %r1, %t;\ncvt.u32.u16 %r2, %r2;"));
+  EXPECT_FALSE(leavesDefined("cvt.rn.f16x2.f32 %r2, %t, %r1;\ncvt.u32.u16 %r2, %r2;"));
   EXPECT_TRUE(leavesDefined("prmt.b32 %r2, %r0, %t, 0x4500;"));
   EXPECT_FALSE(leavesDefined("prmt.b32 %r2, %r0, %t, 0x4510;"));
   EXPECT_TRUE(leavesDefined("add.u32 %r2, %r0, 3;\nbfe.u32 %r2, %r2, 0, 8;"));
