@@ -116,8 +116,8 @@ class Planner {
       return;
     }
     // 256 threads fit an SM at any register count.
-    const uint64_t most = std::min<uint64_t>({256, spec_.maxThreadsPerBlock, threadBound().value_or(256),
-                                              uint64_t{spec_.maxWarpsPerSm} * ptx::kWarpSize});
+    const auto most = std::min<uint64_t>({256, spec_.maxThreadsPerBlock, threadBound().value_or(256),
+                                          uint64_t{spec_.maxWarpsPerSm} * ptx::kWarpSize});
     plan_.block = block ? *block : chooseBlock(*launch.range, most);
     for (size_t axis = 0; axis < plan_.block.size(); ++axis) {
       if (plan_.block[axis] == 0) continue;

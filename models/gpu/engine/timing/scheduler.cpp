@@ -17,7 +17,7 @@ void Scheduler::admit(uint32_t slot) {
 }
 
 Cycle Scheduler::earliestOf(uint32_t slot) const {
-  return std::max({readyAt_[slot], pipeFreeAt_[pipes_[slot]], freeAt_});
+  return std::max({readyAt_[slot], pipeFreeAt(pipeOf_[slot]), freeAt_});
 }
 
 void Scheduler::chooseFar() {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <utility>
 
 #include "models/gpu/engine/timing/reason.h"
 #include "models/gpu/spec/machine_code.h"
@@ -27,14 +28,17 @@ class Scheduler {
     offered_ |= 1U << slot;
     readyAt_[slot] = readyAt;
     const Vector isSlot = kSlots == static_cast<int32_t>(slot);
-    pipes_ = isSlot ? static_cast<int32_t>(pipe) : pipes_;
-    earliest_ = isSlot ? relative(std::max(readyAt, pipeFreeAt(pipe))) : earliest_;
+    // A plain select would compile to a masked store, which is slow on some hosts.
+    pipes_ ^=
+        isSlot & (static_cast<int32_t>(pipe) ^ static_cast<int32_t>(std::exchange(pipeOf_[slot], pipe)));
+    const Vector others = __builtin_elementwise_min(earliest_, ~isSlot & kFar);
+    earliest_ = others | (isSlot & relative(std::max(readyAt, pipeFreeAt(pipe))));
     choose();
   }
 
   void withdraw(uint32_t slot) {
     offered_ &= ~(1U << slot);
-    earliest_ = kSlots == static_cast<int32_t>(slot) ? kFar : earliest_;
+    earliest_ |= (kSlots == static_cast<int32_t>(slot)) & kFar;
     choose();
   }
 
@@ -95,6 +99,7 @@ class Scheduler {
   uint32_t choice_ = 0;
   int32_t last_ = -1;
   uint32_t offered_ = 0;
+  std::array<Pipe, kMaxWarpsPerScheduler> pipeOf_ = {};
   std::array<Cycle, kPipes> pipeFreeAt_ = {};
   std::array<Cycle, kMaxWarpsPerScheduler> readyAt_ = {};
 };
