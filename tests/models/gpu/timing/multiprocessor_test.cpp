@@ -161,8 +161,8 @@ TEST_F(Rules, ALoadComesFromDramThenFromL1OrL2) {
 }
 
 TEST_F(Rules, AnUncoalescedLoadWaitsForItsTags) {
-  std::vector<LineAccess> lines;
-  for (uint64_t line = 0; line < 4 * spec.l1TagsPerCycle + 1; ++line) lines.push_back({line, 1});
+  std::vector<LineAccess> lines(4 * spec.l1TagsPerCycle + 1);
+  for (uint64_t line = 0; line < lines.size(); ++line) lines[line] = {line, 1};
   run({"ld.global.u32 r1, [a1];", kUse, "bar.sync 0;", "ld.global.u32 r1, [a1];", kUse}, 32,
       [&](Script& script) { script.lines = [&](Script::Site) { return lines; }; });
   EXPECT_EQ(between(3, 4), spec.l1Latency + 4);
