@@ -114,6 +114,7 @@ std::vector<TensorType> resultTypes(const Source& source, const Call& call, cons
     }
   }
   std::vector<TensorType> types;
+  types.reserve(entry.results.size());
   for (const Parameter& result : entry.results) types.push_back(result.type);
   return types;
 }

@@ -39,6 +39,7 @@ TEST(Source, DescribesASignature) {
   const Entry entry = source.entry("", {});
   EXPECT_EQ(entry.location, (Location{"p.mlir", 2, 5}));
   std::vector<std::string> types;
+  types.reserve(entry.parameters.size());
   for (const Parameter& parameter : entry.parameters) types.push_back(toString(parameter.type));
   EXPECT_THAT(types, ElementsAre("?x4xu8", "3xbf16", "i64", "f8e4m3", "2xu16"));
   EXPECT_EQ(entry.parameters[1].kind, Parameter::Kind::Memref);

@@ -18,6 +18,7 @@ double roundTo(ElementType type, Number value) {
 
 Values generate(ElementType type, size_t count, const std::function<double(size_t)>& valueAt) {
   Values values;
+  values.reserve(count);
   for (size_t i = 0; i < count; ++i) values.push_back(roundTo(type, valueAt(i)));
   return values;
 }

@@ -25,8 +25,9 @@ template <typename T>
 std::vector<T> specialValues() {
   using Limits = std::numeric_limits<T>;
   std::vector<T> values = {Limits::quiet_NaN()};
-  for (const T value : {T(0), Limits::denorm_min(), Limits::min(), T(0.5), T(1), T(1.5), T(2), T(2.5), T(3), T(88.7),
-                        T(89.4), T(709.7), T(710.4), T(M_PI), T(M_PI_2), Limits::max(), Limits::infinity()}) {
+  for (const T value :
+       {T(0), Limits::denorm_min(), Limits::min(), T(0.5), T(1), T(1.5), T(2), T(2.5), T(3), T(88.7), T(89.4),
+        T(709.7), T(710.4), T(M_PI), T(M_PI_2), Limits::max(), Limits::infinity()}) {
     values.insert(values.end(), {value, -value});
   }
   return values;

@@ -141,8 +141,8 @@ TEST(DeviceIntegers, PowersAndBitCounts) {
 TEST(DeviceMathInNarrowFloats, RoundsTheResultOfF32) {
   for (const ElementType type : {ElementType::F16, ElementType::BF16}) {
     const std::string name(nameOf(type));
-    std::vector<uint16_t> x;
-    for (int i = 0; i < kThreads; ++i) x.push_back(*bitsOf(type, i / 16.0 - 8));
+    std::vector<uint16_t> x(kThreads);
+    for (int i = 0; i < kThreads; ++i) x[i] = *bitsOf(type, i / 16.0 - 8);
     const auto got =
         apply<uint16_t>(elementwiseKernel(name, name, "%r = math.exp %x : !in"), type, type, x, x, "v100");
     for (size_t i = 0; i < x.size(); ++i)
