@@ -157,8 +157,8 @@ std::pair<Index, Index> Index::divideReduced(int64_t divisor) const {
     return {quotient % (inner->constant / divisor), remainder};
   }
   const Index remainder = derive(Atom::Kind::Remainder, *this, divisor, 0, divisor - 1);
-  if ((inner = soleAtom(*this, Atom::Kind::Quotient)) != nullptr) {
-    return {(inner->operand + constant_ * inner->constant) / (inner->constant * divisor), remainder};
+  if (const Atom* part = soleAtom(*this, Atom::Kind::Quotient)) {
+    return {(part->operand + constant_ * part->constant) / (part->constant * divisor), remainder};
   }
   return {derive(Atom::Kind::Quotient, *this, divisor, min() / divisor, max() / divisor), remainder};
 }

@@ -88,7 +88,8 @@ std::optional<Selection> matchSelection(linalg::LinalgOp op, const ValueSet& fro
   const Value predicate = (*firstSelect).getDefiningOp<arith::SelectOp>().getCondition();
 
   for (const auto [key, holder] : llvm::enumerate(outputs)) {
-    Selection selection{predicate, takenValue(yields[key], holder, predicate), holder, unsigned(key)};
+    Selection selection{predicate, takenValue(yields[key], holder, predicate), holder,
+                        static_cast<unsigned>(key)};
     if (!selection.candidate) {
       auto comparison = predicate.getDefiningOp<arith::CmpIOp>();
       if (!comparison) continue;

@@ -16,9 +16,7 @@ struct Example {
   std::string text;
 };
 
-void PrintTo(const Example& example, std::ostream* out) {
-  *out << example.name;
-}  // NOLINT: GoogleTest's name.
+std::ostream& operator<<(std::ostream& out, const Example& example) { return out << example.name; }
 
 std::vector<Example> readExamples() {
   constexpr std::string_view kMarker = "// launches:";
