@@ -11,9 +11,6 @@ target_precompile_headers(tilegauge_test_main PRIVATE <gmock/gmock.h> <gtest/gte
 # tilegauge_test(folder room...) builds the sources under tests/<folder> as build/tests/<folder>_test.
 function(tilegauge_test folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  if(NOT sources)
-    return()
-  endif()
   string(MAKE_C_IDENTIFIER ${folder}_test target)
   list(TRANSFORM ARGN PREPEND tilegauge_)
   add_executable(${target} ${sources})
@@ -36,6 +33,4 @@ tilegauge_test(tools driver)
 add_dependencies(tools_test tilegauge)
 set_property(SOURCE tools/cli/cli_test.cpp PROPERTY COMPILE_DEFINITIONS TILEGAUGE_BINARY="$<TARGET_FILE:tilegauge>")
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/lit/CMakeLists.txt)
-  add_subdirectory(lit)
-endif()
+add_subdirectory(lit)
