@@ -7,7 +7,7 @@
 namespace tilegauge::report {
 namespace {
 
-constexpr double kNearPeak = 0.7;
+constexpr double kNearPeak = 0.6;
 
 /// Adds each row's `amount` to the row of `totals` with the same `key`.
 template <typename Row, typename Key, typename Amount>
