@@ -26,12 +26,13 @@ target_precompile_headers(tilegauge_compiler PRIVATE ${headers})
 target_compile_options(tilegauge_compiler PRIVATE -O1)
 
 # The device's math library: C++ that the same clang compiles for the GPU, embedded as bitcode.
+# Without a PTX version, clang would take that of whatever CUDA is installed, and fail if none is.
 set(math ${CMAKE_CURRENT_SOURCE_DIR}/gpu/nvptx/math)
 file(GLOB math_headers CONFIGURE_DEPENDS ${math}/*.h)
 add_custom_command(
   OUTPUT math_library.cpp
   COMMAND ${CMAKE_CXX_COMPILER} -x c++ -std=c++20 --target=nvptx64-nvidia-cuda -march=sm_70 -nogpulib -O2
-          -ffreestanding -fno-exceptions -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -Wall
+          --cuda-feature=+ptx80 -ffreestanding -fno-exceptions -ffp-contract=off -fno-math-errno -fno-vectorize -fno-slp-vectorize -Wall
           -Werror -I${PROJECT_SOURCE_DIR} -emit-llvm -c ${math}/library.cu -o math_library.bc
   COMMAND ${CMAKE_COMMAND} -DINPUT=math_library.bc -DOUTPUT=math_library.cpp -P ${math}/embed.cmake
   DEPENDS ${math}/library.cu ${math}/embed.cmake ${math_headers}
