@@ -180,13 +180,13 @@ void meet(std::span<const Issue> parts) {
   Meeting meeting;
   for (const Issue& part : parts) meeting.present |= part.active;
   for (const Issue& part : parts) gather(part, meeting);
-  if (parts.front().step.action == Action::WarpBarrier) {
-    for (LaneMask left = warp.block.launch.checksValues ? meeting.present : 0; left != 0;
-         left &= ~meeting.members[ptx::firstLane(left)]) {
-      synchronizeLanes(warp, meeting.members[ptx::firstLane(left)]);
-    }
-    return;
+  const bool isBarrier = parts.front().step.action == Action::WarpBarrier;
+  for (LaneMask left = warp.block.launch.checksValues ? meeting.present : 0; left != 0;) {
+    const LaneMask members = meeting.members[ptx::firstLane(left)];
+    isBarrier ? synchronizeLanes(warp, members) : shareKnowledge(warp, members);
+    left &= ~members;
   }
+  if (isBarrier) return;
   for (const Issue& part : parts)
     part.step.action == Action::Shuffle ? shuffle(part, meeting) : combine(part, meeting);
   for (const Issue& part : parts) scatter(part, meeting);

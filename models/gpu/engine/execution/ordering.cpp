@@ -79,21 +79,27 @@ bool Viewpoints::hasAcquired(uint32_t lane, sim::Stamp write) const {
   return view.follows(write.with(Reach::Agent, Reach::Agent));
 }
 
-void synchronizeLanes(Warp& warp, ptx::LaneMask lanes) {
-  const uint32_t time = warp.block.tick();
+void shareKnowledge(Warp& warp, ptx::LaneMask lanes) {
+  if (warp.order.lanes == nullptr) return;
   if (lanes == warp.alive) {
-    warp.order.floor = time;
     warp.order.pool();
     return;
   }
   Knowledge common;
-  Clock members;
-  for (const uint32_t lane : ptx::Lanes(lanes)) {
-    common |= warp.order.ofLane(lane);
-    members |= clockOf(warp, Reach::Agent, time, lane);
-  }
-  learn(common, members);
+  for (const uint32_t lane : ptx::Lanes(lanes)) common |= warp.order.ofLane(lane);
   for (const uint32_t lane : ptx::Lanes(lanes)) warp.order.ofLane(lane) = common;
+}
+
+void synchronizeLanes(Warp& warp, ptx::LaneMask lanes) {
+  const uint32_t time = warp.block.tick();
+  if (lanes == warp.alive) {
+    warp.order.floor = time;
+  } else {
+    Clock members;
+    for (const uint32_t lane : ptx::Lanes(lanes)) members |= clockOf(warp, Reach::Agent, time, lane);
+    learn(warp.order.ofLane(ptx::firstLane(lanes)), members);
+  }
+  shareKnowledge(warp, lanes);
 }
 
 void synchronizeBlock(Block& block) {

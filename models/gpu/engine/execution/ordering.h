@@ -60,6 +60,8 @@ class Viewpoints {
   sim::Viewpoint view_;
 };
 
+/// A shuffle or vote does not order its lanes' own accesses, but it does pass on what one has acquired.
+void shareKnowledge(Warp& warp, ptx::LaneMask lanes);
 /// `bar.warp.sync` among these lanes.
 void synchronizeLanes(Warp& warp, ptx::LaneMask lanes);
 /// A barrier at which the whole block waits.

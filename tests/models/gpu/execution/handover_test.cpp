@@ -90,6 +90,28 @@ TEST(Flag, TheLastBlockSumsWhatAllReleased) {
   EXPECT_RULES(edited(legal, "bar.sync 0;", ""), "data-race");
 }
 
+TEST(Flag, OneLaneAcquiresAndAShuffleTellsTheRest) {
+  const TestKernel legal = {.body = R"(
+    setp.eq.u32 %p0, %t, 0;
+    setp.eq.u32 %p1, %b, 0;
+    @%p1 bra wait;
+    st.global.u32 [%mine], 4;
+    bar.warp.sync -1;
+    @%p0 st.release.gpu.global.u32 [%in], 1;
+    ret;
+  wait:
+    mov.u32 %r0, 1;
+    @%p0 ld.acquire.gpu.global.u32 %r0, [%in];
+    shfl.sync.idx.b32 %r0, %r0, 0, 31, -1;
+    setp.eq.u32 %p2, %r0, 0;
+    @%p2 bra wait;
+    ld.global.u32 %r1, [%mine+128];
+    st.global.u32 [%mine], %r1;)",
+                            .blocks = 2};
+  EXPECT_EQ(outputOf(legal), Words(32, 4));
+  EXPECT_RULES(edited(legal, "shfl.sync.idx.b32 %r0, %r0, 0, 31, -1;", ""), "data-race");
+}
+
 TEST(Flag, ItsObserverMayReadAndClearIt) {
   const TestKernel legal = {.body = R"(
     setp.eq.u32 %p0, %b, 1;
