@@ -66,7 +66,8 @@ def main() -> None:
         theirs = time_oclgrind(options.oclgrind_size, folder)
     scaled = start_up + (theirs - start_up) * (options.size / options.oclgrind_size) ** 3
     print(f"tilegauge  size {options.size}: {ours:.2f} CPU seconds (median of 3)")
-    print(f"Oclgrind   size {options.oclgrind_size}: {theirs:.2f} CPU seconds, {scaled:.0f} scaled to {options.size}")
+    print(f"Oclgrind   size {options.oclgrind_size}: {theirs:.2f} CPU seconds")
+    print(f"Oclgrind   size {options.size}: {scaled:.0f} CPU seconds (scaled)")
     print(f"tilegauge is {scaled / ours:.0f} times as fast")
 
 
