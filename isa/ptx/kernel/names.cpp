@@ -3,27 +3,16 @@
 #include <cctype>
 #include <charconv>
 
-#include "isa/base/error.h"
-
 namespace tilegauge::ptx {
 
-Names::Names(const Module& module, const Function& function)
-    : function_(function), scopes_(function.scopes.size()) {
+Names::Names(const Function& function) : function_(function), scopes_(function.scopes.size()) {
   for (const auto* variables : {&function.results, &function.parameters, &function.variables}) {
     for (const Variable& variable : *variables) {
       Table& table = scopes_[variable.scope];
-      if (!(variable.numbered != 0 ? table.numbered : table.single)
-               .emplace(variable.name, &variable)
-               .second) {
-        throw InputError(module.locate(variable.position), "'" + variable.name + "' is declared twice");
-      }
+      (variable.numbered != 0 ? table.numbered : table.single).emplace(variable.name, &variable);
     }
   }
-  for (const Label& label : function.labels) {
-    if (!scopes_[label.scope].labels.emplace(label.name, &label).second) {
-      throw InputError(module.locate(label.position), "the label '" + label.name + "' is defined twice");
-    }
-  }
+  for (const Label& label : function.labels) scopes_[label.scope].labels.emplace(label.name, &label);
 }
 
 std::optional<Names::Match> Names::find(const Table& table, std::string_view name) {

@@ -19,8 +19,7 @@ class Names {
     uint32_t number = 0;
   };
 
-  /// Throws InputError for a name that a scope declares twice.
-  Names(const Module& module, const Function& function);
+  explicit Names(const Function& function);
 
   std::optional<Match> variable(std::string_view name, ScopeId scope) const;
   const Label* label(std::string_view name, ScopeId scope) const;

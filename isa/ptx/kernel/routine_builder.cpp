@@ -31,7 +31,7 @@ RoutineBuilder::RoutineBuilder(KernelBuilder& kernel, uint32_t routine)
     : kernel_(kernel),
       routine_(routine),
       function_(*kernel.kernel().routines[routine].function),
-      names_(kernel.module(), function_) {}
+      names_(function_) {}
 
 void RoutineBuilder::begin(const Statement& statement) {
   statement_ = &statement;

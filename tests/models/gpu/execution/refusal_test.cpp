@@ -51,6 +51,9 @@ TEST(Decoder, RefusesWhatIsNotPtx) {
            {"st.param.u32 [in], 0;", "cannot write"},
            {"atom.global.and.f32 %f0, [%in], %f0;", "no atomic and of .f32"},
            {"{ .reg .b32 x; }\nmov.u32 x, 0;", "'x' is not declared"},
+           {".reg .b32 %t;", "already declared"},
+           {".reg .b32 %r<2>;", "already declared"},
+           {".reg .b64 in;", "already declared"},
            {"twice:\ntwice:", "already declared"}}) {
     EXPECT_THAT(checking(body), ThrowsMessage<InputError>(HasSubstr(cause)));
   }
