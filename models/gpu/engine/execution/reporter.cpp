@@ -29,6 +29,17 @@ std::string_view cureFor(sim::Stamp one, sim::Stamp other) {
                                                     : "no warp barrier is between the two lanes";
 }
 
+/// An optimiser gives line 0 to an instruction that it has hoisted or merged.
+std::optional<Location> lastLineBefore(const ptx::Kernel& kernel, uint32_t site) {
+  const auto segment = std::ranges::upper_bound(kernel.segments, site, {}, &ptx::Segment::end);
+  const uint32_t first = kernel.segments[kernel.routines[segment->routine].firstSegment].first;
+  for (; site > first && kernel.instructions[site].statement->source; --site) {
+    const std::vector<Location> places = kernel.module->locate(*kernel.instructions[site - 1].statement);
+    if (places.size() > 1) return places.back();
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::string describe(const Place& place) {
@@ -57,6 +68,11 @@ std::vector<Location> Reporter::locate(uint32_t site, const std::string& note) c
   const ptx::Kernel& kernel = *plan_.kernel;
   std::vector<Location> locations = kernel.module->locate(*kernel.instructions[site].statement);
   locations.front().note = note;
+  if (locations.size() > 1) return locations;
+  if (std::optional<Location> near = lastLineBefore(kernel, site)) {
+    near->note = note + (note.empty() ? "" : ", ") + "near this line: the compiler gave the instruction none";
+    locations.push_back(std::move(*near));
+  }
   return locations;
 }
 

@@ -124,6 +124,15 @@ TEST(Bounds, OneElementPastABuffer) {
   EXPECT_THAT(run(edited(legal, "%in+1020", "8")).finding().message, HasSubstr("null"));
 }
 
+TEST(Bounds, AnInstructionWithoutALineIsPlacedNearTheLastOne) {
+  const Ran ran =
+      run({.body = ".loc 1 7 3\nmov.u32 %r0, 1;\n.loc 1 0 3\nmov.u32 %r1, 2;\nld.global.u32 %r2, [%in+1024];",
+           .before = ".file 1 \"k.cu\""});
+  ASSERT_EQ(ran.finding().locations.size(), 2U);
+  EXPECT_EQ(toString(ran.finding().locations[1]), "k.cu:7:3");
+  EXPECT_THAT(ran.finding().locations[1].note, HasSubstr("near this line"));
+}
+
 TEST(Bounds, OneSharedArrayDoesNotRunIntoTheNext) {
   const TestKernel legal = {
       .body = ".shared .u32 next[8];\nst.shared.u32 [next], 1;\nst.shared.u32 [%sm+1020], 2;", .threads = 1};
