@@ -4,6 +4,7 @@ project(tilegauge VERSION 0.1.0 LANGUAGES C CXX)
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/rooms.cmake)
+include(cmake/tablegen.cmake)
 
 add_subdirectory(configs)
 add_subdirectory(isa)

@@ -1,4 +1,11 @@
-tilegauge_room(compiler USES gpu_spec PRIVATE mlir)
+tilegauge_room(compiler USES gpu_spec aie_spec PRIVATE mlir)
+
+target_include_directories(tilegauge_compiler SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+file(GLOB dialects CONFIGURE_DEPENDS dialects/*/tablegen.cmake)
+foreach(dialect IN LISTS dialects)
+  include(${dialect})
+endforeach()
 
 set(headers
     llvm/ADT/TypeSwitch.h

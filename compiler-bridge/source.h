@@ -23,7 +23,8 @@ struct Parameter {
 
 /// Something in a program that a workload can call.
 struct Entry {
-  enum class Kind { Function, Kernel };
+  /// A `Sequence` is an AIE design's runtime sequence, or the control code of an `amdaie` program.
+  enum class Kind { Function, Kernel, Sequence };
 
   std::string name;
   Kind kind = Kind::Function;

@@ -1,1 +1,2 @@
+add_subdirectory(aie)
 add_subdirectory(gpu)

@@ -54,11 +54,43 @@ struct Profile {
   std::map<std::string, uint64_t> counters;
 };
 
+/// One core, channel or controller.
+struct UnitProfile {
+  /// "core", "dma" or "controller".
+  std::string kind;
+  /// "core (0, 2)", "MM2S 0 of tile (0, 0) @in".
+  std::string name;
+  /// The cycles in which it worked. With `stalls`, they sum to the call's.
+  Cycle busy = 0;
+  std::vector<Stall> stalls;
+};
+
+struct Allocation {
+  std::string name;
+  uint64_t address = 0;
+  uint64_t bytes = 0;
+  Location location;
+};
+
+/// What lies in one tile's memory, by address.
+struct MemoryMap {
+  /// "core tile (0, 2)".
+  std::string tile;
+  uint64_t capacity = 0;
+  std::vector<Allocation> allocations;
+};
+
 struct CallOutcome {
   std::string entry;
   /// How it was placed on the machine: "32x32 blocks of 16x16 threads, 32 registers, 8 blocks an SM".
   std::string placement;
   Profile profile;
+  std::vector<UnitProfile> units;
+  std::vector<MemoryMap> memory;
+  /// What the model had to assume, such as the layout of a stock kernel's operands.
+  std::vector<std::string> assumptions;
+  /// What loading the program onto the machine takes. It is no part of `profile`.
+  Cycle loadCycles = 0;
 };
 
 struct FinalBuffer {

@@ -23,7 +23,7 @@ struct Parameter {
 /// A machine file with `extends` and `--set` applied. Its family's `spec` gives the parameters their meaning.
 struct Machine {
   std::string name;
-  /// "gpu", or "host".
+  /// "gpu", "aie" or "host".
   std::string family;
   std::string description;
   /// By dotted path: "clock_mhz", "l2.latency".
