@@ -1,15 +1,12 @@
 #include "isa/pattern/strided.h"
 
-#include <limits>
+#include "isa/pattern/saturating.h"
 
 namespace tilegauge::pattern {
 
 int64_t Strided::count() const {
   int64_t product = 1;
-  for (const Dimension& dimension : dimensions) {
-    if (__builtin_mul_overflow(product, dimension.size, &product))
-      product = std::numeric_limits<int64_t>::max();
-  }
+  for (const Dimension& dimension : dimensions) product = times(product, dimension.size);
   return product;
 }
 
