@@ -16,13 +16,47 @@ namespace tilegauge {
 namespace {
 
 constexpr std::array<std::string_view, 4> kBases = {"datasheet", "measured", "assumed", "user"};
-constexpr std::array<std::string_view, 7> kChipsNotModelled = {"npu1", "npu2",  "xcve2302", "xcve2802",
-                                                               "gc2",  "gc200", "bow"};
+constexpr std::array<std::string_view, 4> kChipsNotModelled = {"xcvc1902", "gc2", "gc200", "bow"};
 constexpr size_t kMaxExtends = 64;
 
-Parameter readValue(const Json& value) {
+/// A word that may stand for a number of one parameter.
+struct NamedValue {
+  std::string_view key;
+  std::string_view name;
+  double value = 0;
+};
+
+constexpr std::array<NamedValue, 10> kNamedValues = {{{"core.rounding", "floor", 0},
+                                                      {"core.rounding", "ceil", 1},
+                                                      {"core.rounding", "symmetric_floor", 2},
+                                                      {"core.rounding", "symmetric_ceil", 3},
+                                                      {"core.rounding", "negative_inf", 8},
+                                                      {"core.rounding", "positive_inf", 9},
+                                                      {"core.rounding", "symmetric_zero", 10},
+                                                      {"core.rounding", "symmetric_inf", 11},
+                                                      {"core.rounding", "conv_even", 12},
+                                                      {"core.rounding", "conv_odd", 13}}};
+
+bool hasNamedValues(std::string_view key) {
+  return std::ranges::count(kNamedValues, key, &NamedValue::key) != 0;
+}
+
+double namedValue(std::string_view key, std::string_view name, const Location& location) {
+  std::vector<std::string> names;
+  for (const NamedValue& named : kNamedValues) {
+    if (named.key != key) continue;
+    if (named.name == name) return named.value;
+    names.emplace_back(named.name);
+  }
+  throw InputError(location, fmt::format("{} is no value of {}; {}", quote(name), quote(key),
+                                         cureFor(name, names, "values")));
+}
+
+Parameter readValue(std::string_view key, const Json& value) {
   Parameter parameter{.isList = value.kind() == Json::Kind::Array, .location = value.location()};
-  if (parameter.isList) {
+  if (value.kind() == Json::Kind::String && hasNamedValues(key)) {
+    parameter.values = {namedValue(key, value.string(), value.location())};
+  } else if (parameter.isList) {
     for (const Json& element : value.array()) parameter.values.push_back(element.number());
   } else {
     if (value.kind() != Json::Kind::Number) value.need("a number or a list of numbers");
@@ -32,13 +66,13 @@ Parameter readValue(const Json& value) {
 }
 
 Parameter readParameter(const Json& json) {
-  if (json.kind() != Json::Kind::Object) return readValue(json);
+  if (json.kind() != Json::Kind::Object) return readValue(json.key(), json);
   if (json.find("value") == nullptr && json.find("basis") == nullptr && !json.members().empty()) {
     json.fail(fmt::format("{} has no 'value'; a parameter's name is one dotted key, such as {}",
                           quote(json.key()), quote(json.key() + "." + json.members()[0].key())));
   }
   json.allowKeys({"value", "basis", "source"});
-  Parameter parameter = readValue(json.at("value"));
+  Parameter parameter = readValue(json.key(), json.at("value"));
   if (const Json* basis = json.find("basis")) {
     const auto* known = std::ranges::find(kBases, basis->string());
     if (known == kBases.end()) basis->need(fmt::format("one of {}", fmt::join(kBases, ", ")));
@@ -69,17 +103,20 @@ void applySetting(Machine& machine, const std::string& setting) {
   const Location option{"--set " + setting};
   const size_t equals = setting.find('=');
   if (equals == std::string::npos) throw InputError(option, "no '=' where key.path=value is needed");
+  const std::string key = setting.substr(0, equals);
   const std::string value = setting.substr(equals + 1);
   const bool isBareList = value.find(',') != std::string::npos && !value.starts_with('[');
   Parameter parameter;
   try {
-    parameter = readValue(Json::parse(isBareList ? '[' + value + ']' : value, option.file));
+    parameter = readValue(key, Json::parse(isBareList ? '[' + value + ']' : value, option.file));
   } catch (const Error&) {
-    throw InputError(option, quote(value) + " where a number, or a list such as 1,2,4, is needed");
+    if (!hasNamedValues(key))
+      throw InputError(option, quote(value) + " where a number, or a list such as 1,2,4, is needed");
+    parameter.values = {namedValue(key, value, option)};
   }
   parameter.location = option;
   parameter.source = "--set";
-  replaceParameter(machine, setting.substr(0, equals), std::move(parameter), option);
+  replaceParameter(machine, key, std::move(parameter), option);
 }
 
 Json readBuiltIn(const std::string& name, const Location& namedAt) {

@@ -9,6 +9,7 @@
 #include "isa/aie/tile.h"
 #include "isa/base/machine.h"
 #include "isa/base/tensor.h"
+#include "isa/numeric/float_format.h"
 
 namespace tilegauge::aie {
 
@@ -29,6 +30,43 @@ struct MatrixSpec {
   double macsPerCycle = 0;
 };
 
+struct StreamSpec {
+  double bytesPerCycle = 0;
+  uint64_t hopCycles = 0;
+  /// What a route holds when its receiver takes nothing.
+  int64_t bufferWords = 0;
+};
+
+struct DmaSpec {
+  /// Tasks that can wait at one channel.
+  int32_t queueDepth = 0;
+  /// From one descriptor's end to the next one's first word, locks aside.
+  uint64_t descriptorCycles = 0;
+  int64_t maxBurstBytes = 0;
+};
+
+struct DramSpec {
+  double gigabytesPerSecond = 0;
+  /// Each contiguous run takes as long as this many more bytes would.
+  double runOverheadBytes = 0;
+  /// So does each burst that the longest burst length would have saved.
+  double burstOverheadBytes = 0;
+  /// Added to a shim's task: the first that a channel reads, any later one, and one that it writes.
+  uint64_t firstReadCycles = 0;
+  uint64_t readCycles = 0;
+  uint64_t writeCycles = 0;
+};
+
+/// What the controller spends on each instruction of the runtime sequence.
+struct ControllerSpec {
+  uint64_t writeCycles = 0;
+  /// For each word of a block after the first.
+  double blockWordCycles = 0;
+  uint64_t maskWriteCycles = 0;
+  uint64_t patchCycles = 0;
+  uint64_t syncCycles = 0;
+};
+
 /// The parameters of one AIE array.
 struct Spec {
   std::string name;
@@ -36,22 +74,45 @@ struct Spec {
   int32_t columns = 0;
   int32_t memoryRows = 0;
   int32_t coreRows = 0;
-  /// Those whose shim has a DMA.
+  /// Those whose shim has a DMA, in order.
   std::vector<int32_t> shimColumns;
   TileSpec shim;
   TileSpec memory;
   TileSpec core;
+  /// Every core's mode when the design is loaded.
+  numeric::Rounding rounding = numeric::Rounding::Down;
+  /// For i8, i16, i32, bf16 and f32.
+  std::array<MatrixSpec, 5> matrices;
+  StreamSpec stream;
+  DmaSpec dma;
+  DramSpec dram;
+  ControllerSpec controller;
+  /// Of one acquire that need not wait, or of one release.
+  uint64_t lockCycles = 0;
+  double launchNs = 0;
+  double loadNs = 0;
+  /// The driver gives up on a run that takes longer. 0 if it never does.
+  double watchdogMs = 0;
 
   bool contains(TileId tile) const;
   TileKind kindOf(TileId tile) const;
   const TileSpec& of(TileKind kind) const;
+  bool hasDma(TileId tile) const;
   /// Whether the core of a tile can use the memory and the locks of `other`.
   bool coreReaches(TileId tile, TileId other) const;
+  bool dmaReaches(const ChannelId& channel, TileId other) const;
   /// Empty if the matrix unit cannot multiply that type, even by emulation.
   std::optional<MatrixSpec> matrixOf(ElementType operands) const;
+
+  uint64_t cyclesOf(double nanoseconds) const;
+  /// The peak, for all shims and both directions together.
+  double dramBytesPerCycle() const { return dram.gigabytesPerSecond * 1000 / clockMhz; }
+  /// The share of that peak at which contiguous runs of this length move. A burst of 0 is the longest.
+  double dramEfficiency(int64_t runBytes, int64_t burstBytes = 0) const;
 };
 
-/// Throws InputError for a parameter that is missing, unknown or out of range.
+/// Throws InputError for a parameter that is missing, unknown or out of range, and Unsupported for a rounding
+/// mode that is not modelled.
 Spec readSpec(const Machine& machine);
 
 }  // namespace tilegauge::aie

@@ -1,12 +1,10 @@
 #include "models/gpu/spec/spec.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cmath>
 #include <variant>
 
-#include "isa/base/error.h"
+#include "isa/base/parameter_reader.h"
 
 namespace tilegauge::gpu {
 namespace {
@@ -14,7 +12,7 @@ namespace {
 using List = std::vector<uint32_t>;
 
 struct Declaration {
-  ParameterHelp help;
+  tilegauge::ParameterHelp help;
   std::variant<uint32_t Spec::*, uint64_t Spec::*, double Spec::*, List Spec::*> member;
 };
 
@@ -89,59 +87,21 @@ const std::vector<Declaration> kDeclarations = {
 };
 // clang-format on
 
-double checked(const ParameterHelp& help, const Parameter& parameter, double value, bool isWhole) {
-  if (value >= help.least && value <= help.most && (!isWhole || value == std::floor(value))) return value;
-  throw InputError(parameter.location,
-                   fmt::format("'{}' is {} where a {}number from {} to {} is needed", help.name, value,
-                               isWhole ? "whole " : "", help.least, help.most));
-}
-
-template <typename Number>
-void assign(Number& member, const ParameterHelp& help, const Parameter& parameter) {
-  if (parameter.isList || parameter.values.size() != 1) {
-    throw InputError(parameter.location, fmt::format("'{}' is a list where one number is needed", help.name));
-  }
-  member = static_cast<Number>(checked(help, parameter, parameter.values[0], std::is_integral_v<Number>));
-}
-
-void assign(List& member, const ParameterHelp& help, const Parameter& parameter) {
-  if (parameter.values.empty()) {
-    throw InputError(parameter.location,
-                     fmt::format("'{}' is empty where at least one number is needed", help.name));
-  }
-  for (double value : parameter.values) member.push_back(checked(help, parameter, value, true));
-  std::ranges::sort(member);
-}
-
-void refuseUnknown(const Machine& machine) {
-  for (const auto& [name, parameter] : machine.parameters) {
-    if (std::ranges::any_of(kDeclarations, [&](const Declaration& d) { return d.help.name == name; }))
-      continue;
-    throw InputError(
-        parameter.location,
-        fmt::format("'{}' is not a parameter of a GPU; `tilegauge machines h100` lists them", name));
-  }
-}
-
 }  // namespace
 
 uint64_t Spec::cyclesOf(double nanoseconds) const { return std::llround(nanoseconds * clockMhz / 1000); }
 
 Spec readSpec(const Machine& machine) {
-  refuseUnknown(machine);
+  std::vector<tilegauge::ParameterHelp> known;
+  for (const Declaration& declaration : kDeclarations) known.push_back(declaration.help);
+  refuseUnknownParameters(machine, known, "a GPU", "h100");
   Spec spec;
   spec.name = machine.name;
   for (const Declaration& declaration : kDeclarations) {
-    const ParameterHelp& help = declaration.help;
-    const auto found = machine.parameters.find(std::string(help.name));
-    if (found == machine.parameters.end()) {
-      const std::string file =
-          machine.parameters.empty() ? "" : machine.parameters.begin()->second.location.file;
-      throw InputError({file}, fmt::format("machine '{}' lacks the parameter '{}' ({})", machine.name,
-                                           help.name, help.meaning));
-    }
-    std::visit([&](auto member) { assign(spec.*member, help, found->second); }, declaration.member);
+    std::visit([&](auto member) { readParameter(machine, declaration.help, spec.*member); },
+               declaration.member);
   }
+  std::ranges::sort(spec.carveoutsKib);
 
   // A carve-out cannot exceed the memory that it is carved from.
   for (uint32_t& carveout : spec.carveoutsKib) carveout = std::min(carveout, spec.l1Kib);
@@ -155,7 +115,7 @@ Spec readSpec(const Machine& machine) {
 std::vector<ParameterHelp> parameterHelp() {
   std::vector<ParameterHelp> help;
   help.reserve(kDeclarations.size());
-  for (const Declaration& declaration : kDeclarations) help.push_back(declaration.help);
+  for (const auto& [h, member] : kDeclarations) help.push_back({h.name, h.unit, h.meaning, h.least, h.most});
   return help;
 }
 

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+
+#include "isa/aie/buffer_descriptor.h"
+
+namespace tilegauge::aie {
+
+/// The words from `begin` up to `end`.
+struct WordRange {
+  int64_t begin = 0;
+  int64_t end = 0;
+};
+
+/// One run of a descriptor whose fields are within their limits, as contiguous runs of words and of padding.
+/// Words count from the descriptor's `address`. It is cheap to copy, and can stop after any word.
+class Walk {
+ public:
+  Walk() = default;
+  /// `iteration` is the descriptor's counter, which is below its `iterationWrap`.
+  explicit Walk(const BufferDescriptor& fields, int64_t iteration = 0);
+
+  /// Words of the stream that are still to come, padding included.
+  int64_t remaining() const { return remaining_; }
+
+  /// Takes the next `words`, which are at most `remaining()`: `data(first, count)` for each run in memory,
+  /// and `padding(count)` for each run of the pad value.
+  template <typename Data, typename Padding>
+  void advance(int64_t words, const Data& data, const Padding& padding) {
+    remaining_ -= words;
+    Level& row = levels_[0];
+    while (words > 0) {
+      int64_t count = std::min(words, row.extent - row.index);
+      if (!isPadded_) {
+        data(rowStart_ + row.index, count);
+      } else if (isPaddingRow() || row.index >= row.dataEnd) {
+        padding(count);
+      } else if (row.index < row.dataBegin) {
+        count = std::min(count, row.dataBegin - row.index);
+        padding(count);
+      } else {
+        count = std::min(count, row.dataEnd - row.index);
+        data(rowStart_ + row.index, count);
+      }
+      words -= count;
+      row.index += count;
+      if (row.index == row.extent) nextRow();
+    }
+  }
+
+  /// The least range that holds every word of the whole run. Empty if it is all padding.
+  WordRange span() const;
+  /// The length of the whole run's contiguous pieces, of which the last may be shorter.
+  int64_t contiguousWords() const { return std::min(length_, levels_[0].dataEnd - levels_[0].dataBegin); }
+  bool isPadded() const { return isPadded_; }
+
+ private:
+  /// A dimension with its padding. Level 0 has step 1, and the last one never ends.
+  struct Level {
+    int64_t extent = 1;
+    int64_t step = 1;
+    int64_t dataBegin = 0;
+    int64_t dataEnd = 1;
+    int64_t index = 0;
+  };
+
+  void nextRow() {
+    levels_[0].index = 0;
+    for (size_t d = 1; d < rank_; ++d) {
+      Level& level = levels_[d];
+      rowStart_ += level.step;
+      if (++level.index < level.extent) return;
+      rowStart_ -= level.extent * level.step;
+      level.index = 0;
+    }
+  }
+  bool isPaddingRow() const;
+
+  std::array<Level, 5> levels_;
+  size_t rank_ = 1;
+  /// The first word that is not padding.
+  int64_t first_ = 0;
+  /// Where index 0 of level 0 would lie, were it not padding.
+  int64_t rowStart_ = 0;
+  int64_t length_ = 0;
+  int64_t remaining_ = 0;
+  bool isPadded_ = false;
+};
+
+}  // namespace tilegauge::aie
