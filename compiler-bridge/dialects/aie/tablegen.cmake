@@ -1,0 +1,6 @@
+tilegauge_tablegen(base.td dialect dialect -dialect=aie)
+tilegauge_tablegen(base.td attributes attrdef -attrdefs-dialect=aie)
+tilegauge_tablegen(base.td types typedef -typedefs-dialect=aie)
+foreach(part array dma objectfifo route)
+  tilegauge_tablegen(${part}_ops.td ${part}_ops op)
+endforeach()
