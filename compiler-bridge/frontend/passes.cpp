@@ -8,6 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler-bridge/dialects/amdaie/ops.h"
+#include "compiler-bridge/dialects/hal/ops.h"
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/to_linalg.h"
 
@@ -16,6 +18,8 @@ namespace tilegauge::compiler {
 void registerDialects(mlir::DialectRegistry& registry) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
+  registry.insert<amdaie::AMDAIEDialect>();
+  hal::registerDialects(registry);
 }
 
 void registerPasses() {

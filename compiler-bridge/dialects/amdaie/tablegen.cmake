@@ -1,0 +1,6 @@
+tilegauge_tablegen(base.td dialect dialect)
+tilegauge_tablegen(base.td enums enum)
+tilegauge_tablegen(base.td attributes attrdef -attrdefs-dialect=amdaie)
+tilegauge_tablegen(base.td types typedef -typedefs-dialect=amdaie)
+tilegauge_tablegen(interfaces.td interfaces op-interface)
+tilegauge_tablegen(ops.td ops op)
