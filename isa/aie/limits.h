@@ -10,6 +10,7 @@
 // What the fields of a buffer descriptor can hold, on AIE2 and AIE2P alike. The widths are aie-rt's.
 namespace tilegauge::aie {
 
+inline constexpr int64_t kWordBits = 32;
 inline constexpr int64_t kMaxIterationWrap = 64;
 /// Of one task.
 inline constexpr int64_t kMaxRuns = 256;
