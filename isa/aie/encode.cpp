@@ -74,7 +74,8 @@ class Encoder {
              dimensions_.size(), nameOf(site_.kind), most);
     }
     const size_t padded = descriptor_.padding.size();
-    if (padded > dimensions_.size() || (padded != 0 && padded < dimensions_.size() && !descriptor_.mayBeLinear))
+    if (padded > dimensions_.size() ||
+        (padded != 0 && padded < dimensions_.size() && !descriptor_.mayBeLinear))
       refuse(kInvalidRule, "padding for {} dimensions where the pattern has {}", padded, dimensions_.size());
     for (size_t d = 0; d < dimensions_.size(); ++d) {
       const int64_t size = dimensions_.rbegin()[d].size;
@@ -194,8 +195,9 @@ std::string suggestionForTask(const Descriptor& descriptor, const DmaSite& site,
   std::vector<pattern::Dimension>& dimensions = task->access.dimensions;
   dimensions.insert(dimensions.begin(), kTaskDimensions - dimensions.size(), {1, 0});
   dimensions.insert(dimensions.begin(), task->outer);
-  return fmt::format("{}{} visit the same addresses", sizesAndStrides(dimensions),
-                     task->outer.size == runs ? "" : fmt::format(", in {} runs of the task,", task->outer.size));
+  return fmt::format(
+      "{}{} visit the same addresses", sizesAndStrides(dimensions),
+      task->outer.size == runs ? "" : fmt::format(", in {} runs of the task,", task->outer.size));
 }
 
 }  // namespace
@@ -204,15 +206,16 @@ std::variant<BufferDescriptor, Violation> encode(const Descriptor& descriptor, c
   return Encoder(descriptor, site).encode();
 }
 
-std::optional<Violation> checkBounds(const Descriptor& descriptor, const BufferDescriptor& fields, int64_t runs,
-                                     std::string_view bufferName, int64_t bufferBytes) {
+std::optional<Violation> checkBounds(const Descriptor& descriptor, const BufferDescriptor& fields,
+                                     int64_t runs, std::string_view bufferName, int64_t bufferBytes) {
   const int64_t bits = descriptor.elementBits;
   const int64_t elements = times(bufferBytes, 8) / bits;
   const int64_t iteration = std::min(plus(fields.iterationCurrent, runs), fields.iterationWrap) - 1;
   const WordRange span = Walk(fields, iteration).span();
   if (span.begin == span.end) return std::nullopt;
   int64_t farthest = (times(plus(fields.address, span.end), kWordBits) - 1) / bits;
-  if (const auto extent = pattern::extentOf(descriptor.access)) farthest = std::max(farthest, extent->highest);
+  if (const auto extent = pattern::extentOf(descriptor.access))
+    farthest = std::max(farthest, extent->highest);
   if (descriptor.access.offset < 0) farthest = descriptor.access.offset;
   if (farthest >= 0 && farthest < elements) return std::nullopt;
   return Violation{kBoundsRule, fmt::format("the transfer reaches element {} of {}, which has {}", farthest,

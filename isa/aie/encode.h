@@ -39,8 +39,8 @@ std::variant<BufferDescriptor, Violation> encode(const Descriptor& descriptor, c
 std::optional<Violation> checkFields(const BufferDescriptor& fields, const DmaSite& site);
 
 /// Whether the first `runs` runs stay inside the buffer. `fields` is what `encode` gave.
-std::optional<Violation> checkBounds(const Descriptor& descriptor, const BufferDescriptor& fields, int64_t runs,
-                                     std::string_view bufferName, int64_t bufferBytes);
+std::optional<Violation> checkBounds(const Descriptor& descriptor, const BufferDescriptor& fields,
+                                     int64_t runs, std::string_view bufferName, int64_t bufferBytes);
 
 /// For a descriptor that `encode` refuses and that a task runs `runs` times: another way to write it that
 /// visits the same addresses, as a clause for the message. Empty if there is none.

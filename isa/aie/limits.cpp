@@ -90,13 +90,14 @@ std::optional<TaskPattern> legalTask(const Strided& access, int64_t elementBits,
   if (access.count() < 1 || inner.dimensions.empty()) return std::nullopt;
   const Dimension outermost = inner.dimensions[0];
   const Splitter splitter(elementBits, kind);
-  for (int64_t runs = std::min(outermost.size, outermost.stride == 0 ? kMaxRuns : kMaxIterationWrap); runs > 1;
-       --runs) {
+  for (int64_t runs = std::min(outermost.size, outermost.stride == 0 ? kMaxRuns : kMaxIterationWrap);
+       runs > 1; --runs) {
     if (outermost.size % runs != 0) continue;
     inner.dimensions[0].size = outermost.size / runs;
     const int64_t stride = times(outermost.stride, outermost.size / runs);
     if (stride != 0 && !splitter.isStep(stride)) continue;
-    if (auto run = legalPattern(inner, elementBits, kind)) return TaskPattern{std::move(*run), {runs, stride}};
+    if (auto run = legalPattern(inner, elementBits, kind))
+      return TaskPattern{std::move(*run), {runs, stride}};
   }
   return std::nullopt;
 }

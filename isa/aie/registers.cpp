@@ -139,7 +139,8 @@ BufferDescriptor fromWords(const DescriptorWords& words, TileKind kind) {
                           .burstBytes = kind == TileKind::Shim ? 64 << values[Burst] : 0,
                           .isValid = values[Valid] != 0};
   for (size_t d = 0; d < fields.dimensions.size(); ++d)
-    fields.dimensions[d] = {values[Wrap0 + d], values[Step0 + d] + 1, values[Before0 + d], values[After0 + d]};
+    fields.dimensions[d] = {values[Wrap0 + d], values[Step0 + d] + 1, values[Before0 + d],
+                            values[After0 + d]};
   if (values[HasNext] != 0) fields.next = values[Next];
   if (values[HasPacket] != 0) fields.packet = {values[PacketId], values[PacketType]};
   if (values[HasAcquire] != 0) fields.acquire = {values[AcquireId], signedLockValue(values[AcquireValue])};

@@ -16,7 +16,8 @@ std::map<TileId, std::vector<Placement>> memoryMapOf(const Design& design) {
         {buffer.name, *buffer.address, static_cast<int64_t>(buffer.type.bytes()), buffer.location});
   }
   for (auto& [tile, placements] : tiles) {
-    std::ranges::sort(placements, {}, [](const Placement& p) { return std::tie(p.address, p.bytes, p.name); });
+    std::ranges::sort(placements, {},
+                      [](const Placement& p) { return std::tie(p.address, p.bytes, p.name); });
   }
   return tiles;
 }

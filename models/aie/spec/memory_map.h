@@ -17,7 +17,8 @@ struct Placement {
   Location location;
 };
 
-/// What lies in the memory of each tile that holds anything, by address. Buffers with no address are left out.
+/// What lies in the memory of each tile that holds anything, by address. Buffers with no address are left
+/// out.
 std::map<TileId, std::vector<Placement>> memoryMapOf(const Design& design);
 
 }  // namespace tilegauge::aie

@@ -15,7 +15,8 @@ using Shape3 = std::array<int64_t, 3>;
 
 struct Declaration {
   ParameterHelp help;
-  std::variant<int32_t*, int64_t*, uint64_t*, double*, std::vector<int32_t>*, Shape3*, numeric::Rounding*>
+  std::variant<bool*, int32_t*, int64_t*, uint64_t*, double*, std::vector<int32_t>*, Shape3*,
+               numeric::Rounding*>
       value;
 };
 
@@ -37,6 +38,7 @@ std::vector<Declaration> declarationsOf(Spec& spec) { return {
   {{"memory.channels", "", "DMA channels of a memory tile, in each direction", 1, 16}, &spec.memory.channels},
   {{"memory.descriptors", "", "Its buffer descriptors: half for even channels, half for odd ones", 2, 256}, &spec.memory.descriptors},
   {{"memory.locks", "", "Its locks", 1, 256}, &spec.memory.locks},
+  {{"memory.own_from_zero", "", "1 if address 0 in a descriptor that a sequence writes is the tile's own memory", 0, 1}, &spec.ownMemoryFromZero},
 
   {{"core.memory_bytes", "B", "Data memory of a core tile", 1024, 1 << 24}, &spec.core.memoryBytes},
   {{"core.banks", "", "The banks that `mem_bank` counts in a core tile", 1, 64}, &spec.core.banks},
@@ -44,6 +46,22 @@ std::vector<Declaration> declarationsOf(Spec& spec) { return {
   {{"core.descriptors", "", "Its buffer descriptors", 1, 256}, &spec.core.descriptors},
   {{"core.locks", "", "Its locks", 1, 256}, &spec.core.locks},
   {{"core.rounding", "", "The rounding mode that a core starts with, as its register holds it", 0, 13}, &spec.rounding},
+  {{"core.load_slots", "", "Loads in a cycle", 1, 100000}, &spec.vliw.loadSlots},
+  {{"core.load_bytes", "B", "Of one load", 1, 100000}, &spec.vliw.loadBytes},
+  {{"core.store_bytes", "B", "Of the one store in a cycle", 1, 100000}, &spec.vliw.storeBytes},
+  {{"core.vector_bytes", "B", "Of a vector register", 1, 100000}, &spec.vliw.vectorBytes},
+  {{"core.accumulator_bytes", "B", "The accumulators that a matrix product keeps in registers", 1, 100000}, &spec.vliw.accumulatorBytes},
+  {{"core.load_latency", "cycles", "From a load to a use of its result", 1, 100000}, &spec.vliw.loadLatency},
+  {{"core.store_latency", "cycles", "From a store to a load that sees it", 1, 100000}, &spec.vliw.storeLatency},
+  {{"core.multiply_latency", "cycles", "Of a scalar multiplication", 1, 100000}, &spec.vliw.multiplyLatency},
+  {{"core.vector_latency", "cycles", "Of a vector operation", 1, 100000}, &spec.vliw.vectorLatency},
+  {{"core.mac_latency", "cycles", "Of a vector multiply-accumulate", 1, 100000}, &spec.vliw.macLatency},
+  {{"core.branch_latency", "cycles", "Of a jump, a call or a return, with its delay slots", 1, 100000}, &spec.vliw.branchLatency},
+  {{"core.divide_cycles", "cycles", "Of the routine that divides two integers", 1, 100000}, &spec.vliw.divideCycles},
+  {{"core.soft_float_cycles", "cycles", "Of the routine for one operation on scalar floats", 1, 100000}, &spec.vliw.softFloatCycles},
+  {{"core.i32_passes", "", "Multiplications of 16-bit parts that stand for one of i32", 1, 100000}, &spec.vliw.i32Passes},
+  {{"core.f32_passes", "", "Multiplications of bf16 parts that stand for one of f32", 1, 100000}, &spec.vliw.f32Passes},
+  {{"core.function_terms", "", "Multiply-adds that a function such as exp takes", 1, 100000}, &spec.vliw.functionTerms},
 
   {{"matrix.i8.shape", "", "The m, k and n of the instruction for 8-bit integers", 1, 64}, &spec.matrices[0].shape},
   {{"matrix.i8.macs_per_cycle", "", "Its multiply-accumulates", 0.01, 65536}, &spec.matrices[0].macsPerCycle},
@@ -55,6 +73,8 @@ std::vector<Declaration> declarationsOf(Spec& spec) { return {
   {{"matrix.bf16.macs_per_cycle", "", "Its multiply-accumulates", 0.01, 65536}, &spec.matrices[3].macsPerCycle},
   {{"matrix.f32.shape", "", "The m, k and n of the emulation for f32", 1, 64}, &spec.matrices[4].shape},
   {{"matrix.f32.macs_per_cycle", "", "Its multiply-accumulates", 0.01, 65536}, &spec.matrices[4].macsPerCycle},
+  {{"matrix.bfp16.shape", "", "The m, k and n of the instruction for bf16 that is rounded to bfp16", 1, 64}, &spec.bfp16->shape},
+  {{"matrix.bfp16.macs_per_cycle", "", "Its multiply-accumulates, the conversions counted; 0 if there is none", 0, 65536}, &spec.bfp16->macsPerCycle},
 
   {{"stream.bytes_per_cycle", "B/cycle", "Through one port of a switch", 0.25, 1024}, &spec.stream.bytesPerCycle},
   {{"stream.hop_latency", "cycles", "Through one switch", 0, 1000}, &spec.stream.hopCycles},
@@ -126,11 +146,12 @@ void read(const Machine& machine, const ParameterHelp& help, numeric::Rounding& 
 
 Spec readSpec(const Machine& machine) {
   refuseUnknownParameters(machine, parameterHelp(), "an AIE array", "npu1");
-  Spec spec;
-  spec.name = machine.name;
+  Spec spec{.name = machine.name, .bfp16 = MatrixSpec{}};
   for (const Declaration& declaration : declarationsOf(spec)) {
     std::visit([&](auto* value) { read(machine, declaration.help, *value); }, declaration.value);
   }
+  if (spec.bfp16->macsPerCycle == 0) spec.bfp16.reset();
+  spec.vliw.lockLatency = static_cast<int64_t>(spec.lockCycles);
   // A partition keeps the shims that lie in it.
   std::erase_if(spec.shimColumns, [&](int32_t column) { return column >= spec.columns; });
   std::ranges::sort(spec.shimColumns);
@@ -144,7 +165,7 @@ Spec readSpec(const Machine& machine) {
 }
 
 std::vector<ParameterHelp> parameterHelp() {
-  Spec unused;
+  Spec unused{.bfp16 = MatrixSpec{}};
   std::vector<ParameterHelp> help;
   for (const Declaration& declaration : declarationsOf(unused)) help.push_back(declaration.help);
   return help;

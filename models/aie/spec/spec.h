@@ -10,6 +10,7 @@
 #include "isa/base/machine.h"
 #include "isa/base/tensor.h"
 #include "isa/numeric/float_format.h"
+#include "models/aie/spec/vliw/vliw_spec.h"
 
 namespace tilegauge::aie {
 
@@ -79,10 +80,16 @@ struct Spec {
   TileSpec shim;
   TileSpec memory;
   TileSpec core;
+  /// Whether a memory tile's descriptors, as a sequence writes them, count its own memory from 0. They
+  /// otherwise start with its west neighbour's.
+  bool ownMemoryFromZero = false;
   /// Every core's mode when the design is loaded.
   numeric::Rounding rounding = numeric::Rounding::Down;
   /// For i8, i16, i32, bf16 and f32.
   std::array<MatrixSpec, 5> matrices;
+  /// For bf16 operands that are first rounded to blocks with one exponent, where the chip can do that.
+  std::optional<MatrixSpec> bfp16;
+  VliwSpec vliw;
   StreamSpec stream;
   DmaSpec dma;
   DramSpec dram;
