@@ -27,6 +27,9 @@ struct NamedDevice {
 };
 std::optional<NamedDevice> deviceOf(const Source& source);
 
+/// The names of the functions in a program, with a body or without.
+std::vector<std::string> functionNames(const Source& source);
+
 /// Whether the program is at the level of `aie` or `amdaie`.
 bool isDesign(const Source& source);
 
