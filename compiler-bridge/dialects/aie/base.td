@@ -19,6 +19,7 @@ def Aie_Dialect : Dialect {
         ::mlir::Operation* op) const override;
 
    private:
+    void addAttributesAndTypes();
     void addArrayOps();
     void addDmaOps();
     void addObjectFifoOps();
