@@ -43,7 +43,7 @@ struct Descriptor {
   int64_t length = 0;
   /// Empty, or one for each dimension.
   std::vector<Padding> padding;
-  /// The bits of one element.
+  /// The word that pads.
   uint32_t padValue = 0;
   /// Each run starts one stride further, and the start wraps after `size` runs.
   std::optional<pattern::Dimension> iteration;

@@ -45,7 +45,7 @@ class Encoder {
     encodeLocks();
     fields_.packet = descriptor_.packet;
     fields_.burstBytes = descriptor_.burstBytes;
-    fields_.padValue = padWord();
+    fields_.padValue = descriptor_.padValue;
     if (!violation_) violation_ = checkFields(fields_, site_);
     checkLength();
     if (violation_) return *violation_;
@@ -137,15 +137,6 @@ class Encoder {
       fields_.acquire = {.value = subtracts ? -acquire->value : acquire->value};
     }
     if (descriptor_.release) fields_.release = {.value = descriptor_.release->value};
-  }
-
-  uint32_t padWord() const {
-    const int64_t bits = descriptor_.elementBits;
-    if (bits < 1 || bits >= kWordBits) return descriptor_.padValue;
-    uint32_t word = 0;
-    for (int64_t shift = 0; shift < kWordBits; shift += bits)
-      word |= (descriptor_.padValue & ((1U << bits) - 1)) << shift;
-    return word;
   }
 
   /// A static descriptor may stop short of its pattern, or go on past it as the hardware's counters do.
