@@ -43,4 +43,23 @@ std::vector<Stall> averageStalls(std::span<const std::string_view> reasons, std:
   return stalls;
 }
 
+std::vector<LineCycles> slowestLines(const LineWeights& byLine, Cycle cycles) {
+  constexpr size_t kMostLines = 10;
+  std::vector<LineCycles> lines;
+  std::vector<uint64_t> weights;
+  for (const auto& [line, weight] : byLine) {
+    lines.push_back({.location = {line.first, line.second}});
+    weights.push_back(weight);
+  }
+  const std::vector<Cycle> shares = apportion(weights, cycles);
+  for (size_t i = 0; i < lines.size(); ++i) lines[i].cycles = shares[i];
+  std::erase_if(lines, [](const LineCycles& line) { return line.cycles == 0; });
+  std::ranges::sort(lines, [](const LineCycles& a, const LineCycles& b) {
+    return std::tie(b.cycles, a.location.file, a.location.line) <
+           std::tie(a.cycles, b.location.file, b.location.line);
+  });
+  lines.resize(std::min(lines.size(), kMostLines));
+  return lines;
+}
+
 }  // namespace tilegauge::sim

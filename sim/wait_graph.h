@@ -27,6 +27,10 @@ class WaitGraph {
   /// A `deadlock` that follows a cycle or, if there is none, a chain to a party that waits for nobody.
   Finding explain() const;
 
+  /// The same for the one party that matters, and with the cause first: the nearest party that it waits for
+  /// and that waits for nobody or, if there is none, a cycle that waits for nobody outside itself.
+  Finding explainFor(size_t victim) const;
+
  private:
   std::vector<Party> parties_;
   std::vector<std::pair<size_t, size_t>> links_;

@@ -38,33 +38,17 @@ std::vector<sim::Usage> usageOf(const Spec& spec, const MachineCode& code, const
 
 /// Shares `cycles` among the lines of the user's source, or of the PTX where that has no `.loc`.
 std::vector<sim::LineCycles> slowestLines(const LaunchPlan& plan, const Tally& tally, Cycle cycles) {
-  constexpr size_t kMostLines = 10;
   std::map<uint32_t, uint64_t> byInstruction;
   for (size_t op = 0; op < tally.opCycles.size(); ++op) {
     if (tally.opCycles[op] > 0) byInstruction[plan.code->origins[op]] += tally.opCycles[op];
   }
-  std::map<std::pair<std::string, uint32_t>, uint64_t> byLine;
+  sim::LineWeights byLine;
   for (const auto& [instruction, weight] : byInstruction) {
     const Location place =
         plan.kernel->module->locate(*plan.kernel->instructions[instruction].statement).back();
     byLine[{place.file, place.line}] += weight;
   }
-
-  std::vector<sim::LineCycles> lines;
-  std::vector<uint64_t> weights;
-  for (const auto& [line, weight] : byLine) {
-    lines.push_back({.location = {line.first, line.second}});
-    weights.push_back(weight);
-  }
-  const std::vector<Cycle> shares = sim::apportion(weights, cycles);
-  for (size_t i = 0; i < lines.size(); ++i) lines[i].cycles = shares[i];
-  std::erase_if(lines, [](const sim::LineCycles& line) { return line.cycles == 0; });
-  std::ranges::sort(lines, [](const sim::LineCycles& a, const sim::LineCycles& b) {
-    return std::tie(b.cycles, a.location.file, a.location.line) <
-           std::tie(a.cycles, b.location.file, b.location.line);
-  });
-  lines.resize(std::min(lines.size(), kMostLines));
-  return lines;
+  return sim::slowestLines(byLine, cycles);
 }
 
 }  // namespace

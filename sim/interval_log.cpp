@@ -1,0 +1,66 @@
+#include "sim/interval_log.h"
+
+#include <algorithm>
+
+namespace tilegauge::sim {
+namespace {
+
+using Access = IntervalLog::Access;
+using Kind = IntervalLog::Kind;
+
+bool conflicts(const Access& earlier, const Access& later, const VectorClock& known) {
+  const bool clashes = later.kind == Kind::Write || (later.kind == Kind::Read && earlier.kind == Kind::Write);
+  return clashes && earlier.time > known[earlier.agent];
+}
+
+void remember(std::vector<Access>& accesses, const Access& access) {
+  const auto own = std::ranges::find_if(accesses, [&](const Access& other) {
+    return other.agent == access.agent && other.kind != Kind::Write;
+  });
+  if (own == accesses.end()) {
+    accesses.push_back(access);
+  } else {
+    *own = access;
+  }
+}
+
+}  // namespace
+
+IntervalLog::Intervals::iterator IntervalLog::cut(uint64_t at) {
+  const auto next = intervals_.lower_bound(at);
+  if (next == intervals_.begin()) return next;
+  Interval& before = std::prev(next)->second;
+  if (before.end <= at) return next;
+  const auto rest = intervals_.emplace_hint(next, at, before);
+  before.end = at;
+  return rest;
+}
+
+std::optional<IntervalLog::Conflict> IntervalLog::record(uint64_t begin, uint64_t end, const Access& access,
+                                                         const VectorClock& known) {
+  if (begin >= end) return std::nullopt;
+  const auto last = cut(end);
+  auto first = cut(begin);
+  std::optional<Conflict> conflict;
+  for (auto it = first; it != last && !conflict; ++it) {
+    for (const Access& earlier : it->second.accesses) {
+      if (!conflict && conflicts(earlier, access, known)) conflict = {earlier, it->first, it->second.end};
+    }
+  }
+
+  if (access.kind == Kind::Write) {
+    if (first == last || first->first != begin) first = intervals_.emplace_hint(first, begin, Interval());
+    intervals_.erase(std::next(first), last);
+    first->second.end = end;
+    first->second.accesses.assign(1, access);
+    return conflict;
+  }
+  for (auto it = first; begin < end; begin = it++->second.end) {
+    if (it == last || it->first != begin)
+      it = intervals_.emplace_hint(it, begin, Interval{.end = it == last ? end : it->first});
+    remember(it->second.accesses, access);
+  }
+  return conflict;
+}
+
+}  // namespace tilegauge::sim
