@@ -1,0 +1,156 @@
+#include "models/aie/engine/array.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "models/aie/engine/deadlock.h"
+
+namespace tilegauge::aie {
+namespace {
+
+std::string nameOf(const Design& design, const ChannelId& channel) {
+  const auto named = design.channelNames.find(channel);
+  return toString(channel) + (named == design.channelNames.end() ? "" : " " + named->second.name);
+}
+
+}  // namespace
+
+Array::Roster Array::rosterOf(const Spec& spec, const Configuration& configuration, bool hasValues) {
+  std::set<ChannelId> channels;
+  for (const Route& route : configuration.routes) {
+    if (route.source.bundle == Bundle::Dma)
+      channels.insert({route.source.tile, Direction::MM2S, route.source.index});
+    for (const Port& port : route.destinations) {
+      if (port.bundle == Bundle::Dma) channels.insert({port.tile, Direction::S2MM, port.index});
+    }
+  }
+  std::set<TileId> controlled;
+  for (const auto* list : {&configuration.startup, &configuration.instructions}) {
+    const auto note = [&](const auto& action) {
+      if constexpr (requires { action.channel; }) {
+        channels.insert(action.channel);
+        if (list != &configuration.startup) controlled.insert(action.channel.tile);
+      } else if constexpr (requires { action.id; }) {
+        controlled.insert(action.tile);
+      }
+    };
+    for (const controller::Instruction& instruction : *list) std::visit(note, instruction.action);
+  }
+
+  Roster roster;
+  const auto isWatched = [&](const ChannelId& channel) {
+    return controlled.contains(channel.tile) || spec.kindOf(channel.tile) == TileKind::Shim;
+  };
+  std::ranges::copy_if(channels, std::back_inserter(roster.channels), isWatched);
+  roster.clockWidth =
+      hasValues ? channels.size() + configuration.design.cores.size() : roster.channels.size();
+  std::ranges::remove_copy_if(channels, std::back_inserter(roster.channels), isWatched);
+  return roster;
+}
+
+Unit::Identity Array::identity(std::string name, Reason asSupplier, size_t index) const {
+  return {std::move(name), asSupplier, static_cast<uint32_t>(index), roster_.clockWidth,
+          setting_.spec.cyclesOf(setting_.spec.launchNs)};
+}
+
+Array::Array(const Spec& spec, const Configuration& configuration, HostMemory& host,
+             const sim::Options& options, Verdict& verdict)
+    : roster_(rosterOf(spec, configuration, options.values)),
+      scheduler_(options.stepLimit, configuration.design.location),
+      network_(spec, configuration, scheduler_),
+      tiles_(spec, configuration.design, options.values),
+      checker_(verdict, roster_.clockWidth),
+      setting_{
+          spec,   configuration.design, options.values, scheduler_, network_, locks_, host, tiles_, checker_,
+          verdict},
+      controller_(identity("the sequence", Reason::Sequence,
+                           roster_.channels.size() + configuration.design.cores.size()),
+                  setting_, configuration, channels_) {
+  const Design& design = configuration.design;
+  host.prepareFor(configuration);
+  for (size_t i = 0; i < design.locks.size(); ++i)
+    locks_.emplace_back(design, i, scheduler_, spec.lockCycles);
+  for (const ChannelId& id : roster_.channels) {
+    const Reason asSupplier = id.direction == Direction::S2MM ? Reason::Input : Reason::Output;
+    const auto added = channels_.try_emplace(id, identity(nameOf(design, id), asSupplier, units_.size()),
+                                             setting_, id, controller_.slotsOf(id.tile), controller_);
+    units_.push_back(&added.first->second);
+  }
+  for (const Core& core : design.cores) {
+    processors_.emplace_back(identity("core " + toString(core.tile), Reason::Core, units_.size()), setting_,
+                             core, units_);
+    units_.push_back(&processors_.back());
+  }
+  units_.push_back(&controller_);
+}
+
+Cycle Array::cycles() const {
+  return controller_.hasEnded() ? controller_.time() : std::max(controller_.time(), scheduler_.now());
+}
+
+void Array::runSequence() {
+  bool isDeadlocked = false;
+  const auto resolve = [&] { isDeadlocked = !controller_.force(); };
+  scheduler_.wake(controller_, 0);
+  for (const Processor& processor : processors_) scheduler_.wake(processor, 0);
+  while (!controller_.hasEnded() && !isDeadlocked) {
+    scheduler_.run([&] {
+      if (isStuck(controller_, controller_)) resolve();
+      if (isDeadlocked) scheduler_.stop();
+    });
+    if (!controller_.hasEnded() && !isDeadlocked) resolve();
+  }
+  if (isDeadlocked) {
+    const auto cores = std::span(units_).subspan(channels_.size(), processors_.size());
+    setting_.verdict.findings.push_back(explainDeadlock(controller_, cores, controller_));
+  } else {
+    controller_.checkTransfers();
+  }
+}
+
+/// Returns whether what the cores asked for is in doubt.
+bool Array::reportGuesses() {
+  std::optional<core::Guess> worst;
+  for (const Processor& processor : processors_) {
+    for (const core::Guess& guess : processor.guesses()) {
+      if (!worst || (guess.decidesRequests && !worst->decidesRequests)) worst = guess;
+    }
+  }
+  if (!worst) return false;
+  setting_.verdict.notChecked.push_back(
+      {worst->decidesRequests ? "deadlocks, and the time for other data" : "the time for other data",
+       fmt::format("values decide what a core does at {}; that needs `run`", toString(worst->location))});
+  return worst->decidesRequests;
+}
+
+bool Array::run() {
+  std::vector<Finding>& findings = setting_.verdict.findings;
+  const size_t earlier = findings.size();
+  try {
+    runSequence();
+  } catch (const Fault& fault) {
+    findings.push_back(fault.finding);
+  }
+  for (const Semaphore& lock : locks_) {
+    if (std::optional<Finding> overflow = lock.overflow()) findings.push_back(std::move(*overflow));
+  }
+  checker_.finish(units_);
+  if (reportGuesses()) findings.resize(earlier);
+
+  const Spec& spec = setting_.spec;
+  const double milliseconds = static_cast<double>(cycles()) / spec.clockMhz / 1000;
+  if (controller_.hasEnded() && spec.watchdogMs > 0 && milliseconds > spec.watchdogMs) {
+    findings.push_back(
+        {"aie.watchdog",
+         Severity::Warning,
+         fmt::format("the sequence does end, but after {:.6g} ms, and the driver gives up after {:.6g} ms "
+                     "(driver.watchdog_ms): on the device it will look like a hang",
+                     milliseconds, spec.watchdogMs),
+         {setting_.design.location}});
+  }
+  return controller_.hasEnded();
+}
+
+}  // namespace tilegauge::aie

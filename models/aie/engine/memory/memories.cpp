@@ -1,0 +1,156 @@
+#include "models/aie/engine/memory/memories.h"
+
+#include <algorithm>
+#include <set>
+
+#include "isa/base/text.h"
+#include "isa/core/interpreter.h"
+
+namespace tilegauge::aie {
+namespace {
+
+/// For each host buffer, the channels whose tasks name it.
+std::map<std::string, std::set<ChannelId>> usersOfHostBuffers(const Configuration& configuration) {
+  std::map<std::pair<TileId, int64_t>, const Slot*> slots;
+  for (const auto& [tile, ofTile] : configuration.slots) {
+    for (const auto& [id, slot] : ofTile) slots[{tile, id}] = &slot;
+  }
+  std::map<std::string, std::set<ChannelId>> users;
+  for (const auto* list : {&configuration.startup, &configuration.instructions}) {
+    for (const controller::Instruction& instruction : *list) {
+      if (const auto* write = std::get_if<controller::WriteSlot>(&instruction.action))
+        slots[{write->tile, write->id}] = &write->slot;
+      const auto* push = std::get_if<controller::Push>(&instruction.action);
+      if (push == nullptr) continue;
+      std::set<int64_t> seen;
+      for (std::optional<int64_t> id = push->slot; id && seen.insert(*id).second;) {
+        const auto found = slots.find({push->channel.tile, *id});
+        if (found == slots.end() || !found->second->hostBuffer) break;
+        users[configuration.design.hostBuffers[*found->second->hostBuffer].name].insert(push->channel);
+        id = found->second->fields.next;
+      }
+    }
+  }
+  return users;
+}
+
+/// For each of the design's buffers, whether what it holds can decide what a core does.
+std::vector<bool> decidingBuffers(const Design& design) {
+  std::vector<bool> decides(design.buffers.size());
+  std::vector<std::optional<std::vector<bool>>> answers(design.cores.size());
+  for (bool grew = true; std::exchange(grew, false);) {
+    for (size_t c = 0; c < design.cores.size(); ++c) {
+      const Core& core = design.cores[c];
+      std::vector<bool> kept;
+      for (const size_t buffer : core.buffers) kept.push_back(decides[buffer]);
+      if (kept == answers[c]) continue;
+      core::keepDecidingMemories(*core.program, kept);
+      for (size_t i = 0; i < kept.size(); ++i) decides[core.buffers[i]] = decides[core.buffers[i]] || kept[i];
+      answers[c] = std::move(kept);
+      grew = true;
+    }
+  }
+  return decides;
+}
+
+}  // namespace
+
+Region* HostMemory::find(const std::string& name) {
+  const auto buffer = buffers_.find(name);
+  if (buffer == buffers_.end()) return nullptr;
+  const auto [entry, isNew] = regions_.try_emplace(name);
+  Region& region = entry->second;
+  if (!isNew) return &region;
+  region.name = quote(name);
+  region.isHost = true;
+  region.size = static_cast<int64_t>(buffer->second.type.bytes());
+  if (!hasValues_) return &region;
+  region.bytes.resize((region.size + kWordBytes - 1) / kWordBytes * kWordBytes);
+  if (buffer->second.isUnwritten()) {
+    region.marks.assign(region.bytes.size(), core::kUnwritten | kFromHost);
+  } else {
+    materialize(buffer->second, std::span(region.bytes).first(region.size));
+  }
+  return &region;
+}
+
+void HostMemory::prepareFor(const Configuration& configuration) {
+  if (!hasValues_) return;
+  for (auto& [name, region] : regions_) region.history.reset();
+  for (const auto& [name, channels] : usersOfHostBuffers(configuration)) {
+    const bool isWritten = std::ranges::count(channels, Direction::S2MM, &ChannelId::direction) > 0;
+    Region* region = find(name);
+    if (region != nullptr && isWritten && channels.size() > 1) region->history = {.shadow = region->bytes};
+  }
+}
+
+std::map<std::string, sim::FinalBuffer> HostMemory::release() && {
+  std::map<std::string, sim::FinalBuffer> finals;
+  for (const auto& [name, buffer] : buffers_) {
+    Region& region = *find(name);
+    sim::FinalBuffer& last = finals[name];
+    if (region.marksOf({0, region.size}) != 0) {
+      const auto width = static_cast<int64_t>(bytesOf(buffer.type.element));
+      for (int64_t at = 0; at < region.size; at += width)
+        last.unwritten.push_back(region.marksOf({at, at + width}) != 0);
+    }
+    region.bytes.resize(region.size);
+    last.tensor = {buffer.type, std::move(region.bytes)};
+  }
+  return finals;
+}
+
+TileMemories::TileMemories(const Spec& spec, const Design& design, bool hasValues)
+    : spec_(spec),
+      design_(design),
+      hasValues_(hasValues),
+      placements_(memoryMapOf(design)),
+      hasBytes_(hasValues ? std::vector(design.buffers.size(), true) : decidingBuffers(design)) {
+  for (size_t i = 0; i < design.buffers.size(); ++i) {
+    if (!hasBytes_[i]) continue;
+    const TileBuffer& buffer = design.buffers[i];
+    const ByteRange range = rangeOf(i);
+    Region& region = of(buffer.tile);
+    if (!hasValues) {
+      allocate(region);
+      region.kept.push_back(range);
+    }
+    const auto bytes = std::min<int64_t>(buffer.initial.size(), range.size());
+    std::copy_n(buffer.initial.begin(), bytes, region.bytes.begin() + range.begin);
+    std::fill_n(region.marks.begin() + range.begin, bytes, 0);
+    if (region.history)
+      std::copy_n(buffer.initial.begin(), bytes, region.history->shadow.begin() + range.begin);
+  }
+}
+
+void TileMemories::allocate(Region& region) const {
+  region.bytes.resize(region.size);
+  region.marks.resize(region.size, core::kUnwritten);
+  if (hasValues_) region.history = {.shadow = region.bytes};
+}
+
+Region& TileMemories::of(TileId tile) {
+  const auto [entry, isNew] = regions_.try_emplace(tile);
+  Region& region = entry->second;
+  if (!isNew) return region;
+  region.name = "tile " + toString(tile);
+  region.size = spec_.of(spec_.kindOf(tile)).memoryBytes;
+  region.placements = placements_[tile];
+  if (hasValues_) allocate(region);
+  return region;
+}
+
+ByteRange TileMemories::rangeOf(size_t buffer) const {
+  const TileBuffer& placed = design_.buffers[buffer];
+  return {*placed.address, *placed.address + static_cast<int64_t>(placed.type.bytes())};
+}
+
+core::Memory TileMemories::viewOf(size_t buffer) {
+  const ByteRange range = rangeOf(buffer);
+  const auto size = static_cast<uint64_t>(range.size());
+  if (!hasBytes_[buffer]) return {.size = size};
+  Region& region = of(design_.buffers[buffer].tile);
+  return {region.bytes.data() + range.begin, region.marks.data() + range.begin, size};
+}
+
+}  // namespace tilegauge::aie

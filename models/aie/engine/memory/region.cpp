@@ -1,0 +1,48 @@
+#include "models/aie/engine/memory/region.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+namespace tilegauge::aie {
+
+uint8_t combinedMarks(const uint8_t* marks, int64_t count) {
+  // Nearly always there are none, and the library compares fastest.
+  if (count == 0 || (marks[0] == 0 && std::memcmp(marks, marks + 1, count - 1) == 0)) return 0;
+  uint8_t all = 0;
+  for (int64_t i = 0; i < count; ++i) all |= marks[i];
+  return all;
+}
+
+uint8_t Region::marksOf(ByteRange range) const {
+  return marks.empty() ? 0 : combinedMarks(marks.data() + range.begin, range.size());
+}
+
+std::string Region::describe(ByteRange range) const {
+  const auto holder = std::ranges::find_if(placements, [&](const Placement& placement) {
+    return placement.address <= range.begin && range.begin < placement.address + placement.bytes;
+  });
+  if (holder == placements.end())
+    return fmt::format("bytes {} to {} of {}", range.begin, range.end - 1, name);
+  const int64_t end = std::min(range.end - holder->address, holder->bytes);
+  if (range.begin == holder->address && end == holder->bytes)
+    return fmt::format("{} in {}", holder->name, name);
+  return fmt::format("bytes {} to {} of {} in {}", range.begin - holder->address, end - 1, holder->name,
+                     name);
+}
+
+void Region::forget(ByteRange range) {
+  for (const ByteRange& buffer : kept) {
+    const int64_t begin = std::max(range.begin, buffer.begin);
+    const int64_t end = std::min(range.end, buffer.end);
+    if (begin < end) std::fill(marks.begin() + begin, marks.begin() + end, core::kComputed);
+  }
+}
+
+void Region::pokeWatchers(Scheduler& scheduler) {
+  for (Unit* watcher : watchers) scheduler.poke(*watcher);
+  watchers.clear();
+}
+
+}  // namespace tilegauge::aie

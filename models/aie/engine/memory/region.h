@@ -1,0 +1,71 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "isa/core/memory.h"
+#include "models/aie/engine/fabric/unit.h"
+#include "models/aie/spec/memory_map.h"
+#include "sim/interval_log.h"
+
+namespace tilegauge::aie {
+
+/// A mark's bit for a byte of a host buffer that nothing wrote. Unlike a tile's, it does not read as zero.
+inline constexpr uint8_t kFromHost = 4;
+
+struct ByteRange {
+  int64_t begin = 0;
+  int64_t end = 0;
+
+  int64_t size() const { return end - begin; }
+};
+
+/// The memory of one tile, or one host buffer.
+struct Region {
+  /// What the search for races keeps.
+  struct History {
+    sim::IntervalLog log;
+    /// The bytes as of the last write that was logged.
+    std::vector<std::byte> shadow;
+  };
+  /// Bytes that the sequence wrote. Whoever reads them comes after all that it knew then.
+  struct Signal {
+    ByteRange range;
+    sim::VectorClock clock;
+  };
+
+  /// "tile (0, 2)", "'x'".
+  std::string name;
+  bool isHost = false;
+  /// `bytes` goes on to the end of the last word.
+  int64_t size = 0;
+  std::vector<Placement> placements;
+
+  /// Empty without values, unless some are kept.
+  std::vector<std::byte> bytes;
+  /// As `core::Memory` has them. Empty if all bytes are defined.
+  std::vector<uint8_t> marks;
+  /// Without values: the buffers whose contents decide what a core does.
+  std::vector<ByteRange> kept;
+
+  /// Empty where no race is possible, or none is looked for.
+  std::optional<History> history;
+  std::vector<Signal> signals;
+  /// Cores that poll it.
+  std::vector<Unit*> watchers;
+
+  /// All marks of the range together.
+  uint8_t marksOf(ByteRange range) const;
+  /// "bytes 0 to 63 of @in[1]".
+  std::string describe(ByteRange range) const;
+  /// For a write without values.
+  void forget(ByteRange range);
+  void pokeWatchers(Scheduler& scheduler);
+};
+
+uint8_t combinedMarks(const uint8_t* marks, int64_t count);
+
+}  // namespace tilegauge::aie

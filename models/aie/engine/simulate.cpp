@@ -1,0 +1,44 @@
+#include "models/aie/engine/simulate.h"
+
+#include <fmt/core.h>
+
+#include <new>
+
+#include "isa/base/error.h"
+#include "models/aie/engine/profile.h"
+
+namespace tilegauge::aie {
+namespace {
+
+sim::Outcome runCalls(const Spec& spec, std::span<const Configuration> calls, const Buffers& buffers,
+                      const sim::Options& options) {
+  sim::Outcome outcome;
+  HostMemory host(buffers, options.values);
+  for (const Configuration& configuration : calls) {
+    Array array(spec, configuration, host, options, outcome.verdict);
+    outcome.finished = array.run();
+    outcome.calls.push_back(profileOf(array));
+    if (outcome.finished) continue;
+    outcome.verdict.notChecked.push_back(
+        {"the rest of the run",
+         fmt::format("it stopped in call {} of {}", outcome.calls.size(), calls.size())});
+    break;
+  }
+  if (options.values) outcome.buffers = std::move(host).release();
+  return outcome;
+}
+
+}  // namespace
+
+sim::Outcome simulate(const Spec& spec, std::span<const Configuration> calls, const Buffers& buffers,
+                      const sim::Options& options) {
+  try {
+    return runCalls(spec, calls, buffers, options);
+  } catch (const std::bad_alloc&) {
+    throw Unsupported(
+        calls.empty() ? Location() : calls.front().design.location,
+        "this host has too little memory for the buffers and their checks; `estimate` needs far less");
+  }
+}
+
+}  // namespace tilegauge::aie

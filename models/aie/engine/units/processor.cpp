@@ -1,0 +1,286 @@
+#include "models/aie/engine/units/processor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "isa/aie/kernel.h"
+#include "isa/base/error.h"
+#include "isa/base/text.h"
+#include "models/aie/spec/vliw/timing.h"
+
+namespace tilegauge::aie {
+namespace {
+
+using Kind = core::Request::Kind;
+
+/// The instructions, and the cycles of kernels, after which a core lets the others catch up.
+constexpr uint64_t kBudget = 100'000;
+constexpr Cycle kMostCyclesAhead = 1 << 16;
+/// Against the step limit: a request, and as many cycles of a kernel that computes values.
+constexpr uint64_t kRequestSteps = 8;
+constexpr uint64_t kKernelCyclesPerStep = 8;
+
+std::vector<core::Memory> viewsOf(const Setting& setting, const Core& core) {
+  std::vector<core::Memory> views;
+  views.reserve(core.buffers.size());
+  for (const size_t buffer : core.buffers) views.push_back(setting.tiles.viewOf(buffer));
+  return views;
+}
+
+}  // namespace
+
+Processor::Processor(Identity identity, const Setting& setting, const Core& core,
+                     const std::vector<const Unit*>& others)
+    : Unit(std::move(identity)),
+      setting_(setting),
+      core_(core),
+      others_(others),
+      costs_(costsOf(setting.spec, *core.program)),
+      memories_(viewsOf(setting, core)),
+      interpreter_(*core.program, costs_, memories_, setting.hasValues, setting.spec.rounding),
+      ports_{{{*this, setting, setting.network.cascadeTo(core.tile)},
+              {*this, setting, setting.network.cascadeFrom(core.tile)},
+              {*this, setting, setting.network.to({core.tile, Bundle::Core})},
+              {*this, setting, setting.network.from({core.tile, Bundle::Core})}}},
+      outsideCycles_(core.program->locations.size()) {
+  setting.scheduler.add(*this);
+  for (const size_t buffer : core.buffers)
+    windows_.push_back(
+        {&setting.tiles.of(setting.design.buffers[buffer].tile), setting.tiles.rangeOf(buffer).begin});
+  expectLocks();
+}
+
+void Processor::expectLocks() {
+  const core::Program& program = *core_.program;
+  std::vector<bool> isVariable(program.registers.size());
+  for (const core::Block& block : program.blocks) {
+    for (const core::Instruction& instruction : block)
+      std::fill_n(isVariable.begin() + instruction.result.first, instruction.result.lanes, true);
+  }
+  for (const core::Block& block : program.blocks) {
+    const core::Instruction& last = block.back();
+    const bool isRelease = last.opcode == core::Opcode::Release;
+    if (!isRelease && last.opcode != core::Opcode::Acquire &&
+        last.opcode != core::Opcode::AcquireGreaterEqual)
+      continue;
+    const core::Register lock = last.operands[0].first;
+    for (const size_t index : isVariable[lock] ? core_.locks : std::vector<size_t>{program.registers[lock]})
+      setting_.locks[index].expect(*this, isRelease ? LockAction::Release : LockAction::Acquire);
+  }
+}
+
+void Processor::step() {
+  for (;; request_ = nullptr) {
+    if (request_ == nullptr) runAhead();
+    if (!isBlocked_ && !isDue()) return;
+    if (!serve()) {
+      isBlocked_ = true;
+      return;
+    }
+    isBlocked_ = false;
+    hasWorked_ = true;
+    outsideCycles_[request_->location] += std::max(time(), requestedAt_) - requestedAt_;
+  }
+}
+
+void Processor::runAhead() {
+  request_ = &interpreter_.resume(kBudget);
+  charge(Reason::Busy, time() + request_->cycles);
+  requestedAt_ = std::max(time(), launchEnd());
+  setting_.scheduler.spend(interpreter_.steps() - std::exchange(steps_, interpreter_.steps()) +
+                           kRequestSteps);
+  if (request_->touches.empty()) return;
+  hasWorked_ = true;
+  tick();
+  for (const auto& [touch, location] : request_->touches) {
+    const Window& window = windows_[touch.memory];
+    for (const Region::Signal& signal : window.region->signals) {
+      const auto begin = static_cast<int64_t>(touch.begin) + window.address;
+      const auto end = static_cast<int64_t>(touch.end) + window.address;
+      if (!touch.isWrite && signal.range.begin < end && begin < signal.range.end) clock |= signal.clock;
+    }
+  }
+  for (const auto& [touch, location] : request_->touches) record(touch, location);
+}
+
+void Processor::record(const core::Touch& touch, uint32_t location) {
+  const auto [region, address] = windows_[touch.memory];
+  if (touch.isWrite) region->pokeWatchers(setting_.scheduler);
+  if (!setting_.hasValues) return;
+  const ByteRange range = {address + static_cast<int64_t>(touch.begin),
+                           address + static_cast<int64_t>(touch.end)};
+  if (touch.isWrite) {
+    setting_.checker.wrote(*this, *region, range, core_.program->locations[location]);
+  } else {
+    setting_.checker.read(*this, *region, range, core_.program->locations[location]);
+  }
+}
+
+/// Whether time is near enough to the request. Where a core merely let others catch up differs between a run
+/// and an estimate, so the next request that others can see does not make use of that.
+bool Processor::isDue() {
+  Scheduler& scheduler = setting_.scheduler;
+  const Kind kind = request_->kind;
+  if (kind == Kind::Idle || kind == Kind::End || kind == Kind::BudgetUsed) return true;
+  Cycle slack = hasYielded_ ? 0 : Scheduler::kQuantum;
+  if (kind == Kind::Call) slack = kMostCyclesAhead;
+  const bool isAhead = time() > scheduler.now() + slack;
+  if (isAhead) scheduler.wake(*this, time());
+  hasYielded_ = kind == Kind::Call && (hasYielded_ || isAhead);
+  return !isAhead;
+}
+
+bool Processor::serve() {
+  switch (request_->kind) {
+    case Kind::Acquire:
+    case Kind::AcquireGreaterEqual:
+    case Kind::Release: return useLock();
+    case Kind::Put:
+    case Kind::Get: return usePort();
+    case Kind::Call: call(); return true;
+    case Kind::BudgetUsed: return yield();
+    case Kind::Idle: return poll();
+    case Kind::End: return false;
+    case Kind::Fault: break;
+  }
+  Finding finding = *request_->fault;
+  finding.message = name() + ": " + finding.message;
+  throw Fault{std::move(finding)};
+}
+
+bool Processor::yield() {
+  if (!isBlocked_) setting_.scheduler.wake(*this, time());
+  hasYielded_ = true;
+  return isBlocked_;
+}
+
+bool Processor::useLock() {
+  Semaphore& lock = setting_.locks[request_->lock];
+  if (request_->kind != Kind::Release) {
+    const bool isEqual = request_->kind == Kind::Acquire;
+    return lock.tryAcquire(*this, isEqual ? LockAction::Acquire : LockAction::AcquireGreaterEqual,
+                           request_->value);
+  }
+  lock.release(*this, request_->value, location());
+  return true;
+}
+
+size_t Processor::portIndex() const {
+  return (request_->port == core::Port::Stream ? 2 : 0) + (request_->kind == Kind::Put ? 1 : 0);
+}
+
+bool Processor::usePort() {
+  CorePort& port = ports_[portIndex()];
+  if (!isBlocked_) port.start(*request_, location());
+  return !port.offer;
+}
+
+bool Processor::poll() {
+  if (isBlocked_) {
+    charge(Reason::Sequence, setting_.scheduler.now());
+    return true;
+  }
+  for (const auto& [touch, location] : request_->touches) {
+    std::vector<Unit*>& watchers = windows_[touch.memory].region->watchers;
+    if (!touch.isWrite && std::ranges::count(watchers, this) == 0) watchers.push_back(this);
+  }
+  return false;
+}
+
+void Processor::call() {
+  const Kernel& kernel = *core_.kernels[request_->external];
+  const core::Program& program = *core_.program;
+  const std::string& callee = program.externals[request_->external].name;
+  if (setting_.hasValues && !kernel.hasValues()) {
+    throw Unsupported(
+        location(),
+        fmt::format("nothing says what {} computes: give it a body with the workload's `link`, or name "
+                    "the stock kernel that it is `like` in `kernels`; `check` and `estimate` need neither",
+                    quote(callee)));
+  }
+  const Kernel::Effects effects = kernel.effects(request_->arguments);
+  const std::span<const core::Memory> memories = interpreter_.memories();
+  for (const core::Touch& touch : effects.touches) {
+    const uint64_t size = memories[touch.memory].size;
+    if (touch.end <= size) continue;
+    const bool isLocal = touch.memory >= windows_.size();
+    throw Fault{
+        {.rule = "out-of-bounds",
+         .message = fmt::format(
+             "{}: {} {} bytes {} to {} of {}, which has {} bytes ({})", name(), quote(callee),
+             touch.isWrite ? "writes" : "reads", touch.begin, touch.end - 1,
+             isLocal ? program.locals[touch.memory - windows_.size()].name : program.memories[touch.memory],
+             size, kernel.describe()),
+         .locations = {location()}}};
+  }
+
+  tick();
+  const auto recordAll = [&](bool isWrite) {
+    for (const core::Touch& touch : effects.touches) {
+      if (touch.isWrite == isWrite && touch.memory < windows_.size()) record(touch, request_->location);
+    }
+  };
+  recordAll(false);
+  if (setting_.hasValues) {
+    kernel.run(request_->arguments, memories, interpreter_.rounding());
+    setting_.scheduler.spend(effects.cycles / kKernelCyclesPerStep);
+  } else {
+    for (const core::Touch& touch : effects.touches) {
+      uint8_t* marks = memories[touch.memory].undefined;
+      if (touch.isWrite && marks != nullptr)
+        std::fill(marks + touch.begin, marks + touch.end, core::kComputed);
+    }
+    const std::vector<core::ExternalParameter>& parameters = program.externals[request_->external].parameters;
+    for (size_t i = 0; i < parameters.size() && !kernel.hasValues(); ++i) {
+      if (!parameters[i].isMemory) continue;
+      const core::Memory& memory = memories[request_->arguments[i].memory];
+      if (memory.undefined != nullptr) std::fill_n(memory.undefined, memory.size, core::kComputed);
+    }
+  }
+  recordAll(true);
+  charge(Reason::Busy, time() + effects.cycles);
+  if (effects.macs > 0) kernelMacs_[effects.macType] += effects.macs;
+}
+
+std::optional<Wait> Processor::wait(const Outlook& outlook) const {
+  if (!isBlocked_ || request_->kind == Kind::BudgetUsed) return std::nullopt;
+  const Kind kind = request_->kind;
+  if (kind == Kind::End) return Wait{"has reached the end of its program", {core_.location}};
+  if (kind == Kind::Put || kind == Kind::Get) return ports_[portIndex()].wait();
+  if (kind != Kind::Idle) {
+    const LockAction action = kind == Kind::Acquire ? LockAction::Acquire : LockAction::AcquireGreaterEqual;
+    return setting_.locks[request_->lock].wait(*this, {request_->lock, action, request_->value, location()},
+                                               outlook);
+  }
+  Wait wait = {"loops for ever", {location()}};
+  for (const auto& [touch, place] : request_->touches) {
+    if (touch.isWrite) continue;
+    const TileBuffer& buffer = setting_.design.buffers[core_.buffers[touch.memory]];
+    wait.what = fmt::format("loops until {} changes", buffer.name);
+    wait.add(outlook.willWrite(buffer.tile));
+    for (const Unit* other : others_) {
+      if (other != this && other->mayWrite(buffer.tile, core_.buffers[touch.memory])) wait.add(other);
+    }
+  }
+  return wait;
+}
+
+bool Processor::mayWrite(TileId, size_t buffer) const {
+  return std::ranges::count(core_.buffers, buffer) != 0;
+}
+
+void Processor::addMacs(std::map<ElementType, uint64_t>& macs) const {
+  for (const auto& [type, count] : kernelMacs_) macs[type] += count;
+  for (const auto& [type, count] : interpreter_.tally().macs) macs[type] += count;
+}
+
+void Processor::addLines(sim::LineWeights& weights) const {
+  const core::Tally tally = interpreter_.tally();
+  for (size_t i = 0; i < outsideCycles_.size(); ++i) {
+    const Location& place = core_.program->locations[i];
+    weights[{place.file, place.line}] += tally.cycles[i] + outsideCycles_[i];
+  }
+}
+
+}  // namespace tilegauge::aie

@@ -1,0 +1,73 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <vector>
+
+#include "models/aie/engine/units/core_port.h"
+#include "sim/stalls.h"
+
+namespace tilegauge::aie {
+
+/// The core of one tile. It runs ahead to its next lock or port, and then sleeps until time has caught up.
+class Processor : public Unit {
+ public:
+  /// `others` is all units, and is read only for a wait.
+  Processor(Identity identity, const Setting& setting, const Core& core,
+            const std::vector<const Unit*>& others);
+
+  void step() override;
+  std::optional<Wait> wait(const Outlook& outlook) const override;
+  bool mayWrite(TileId tile, size_t buffer) const override;
+
+  const Core& core() const { return core_; }
+  /// Whether it got past a request, or touched memory.
+  bool hasWorked() const { return hasWorked_; }
+  std::span<const core::Guess> guesses() const { return interpreter_.guesses(); }
+  void addMacs(std::map<ElementType, uint64_t>& macs) const;
+  void addLines(sim::LineWeights& weights) const;
+
+ private:
+  /// Where one of the program's memories lies.
+  struct Window {
+    Region* region = nullptr;
+    int64_t address = 0;
+  };
+
+  void expectLocks();
+  void runAhead();
+  void record(const core::Touch& touch, uint32_t location);
+  bool isDue();
+  /// False if it has to wait.
+  bool serve();
+  bool yield();
+  bool useLock();
+  bool usePort();
+  void call();
+  bool poll();
+  size_t portIndex() const;
+  const Location& location() const { return core_.program->locations[request_->location]; }
+
+  const Setting& setting_;
+  const Core& core_;
+  const std::vector<const Unit*>& others_;
+  core::Costs costs_;
+  std::vector<Window> windows_;
+  std::vector<core::Memory> memories_;
+  core::Interpreter interpreter_;
+  /// Get and then Put, of the cascade and then of the stream.
+  std::array<CorePort, 4> ports_;
+
+  /// Null if it is to run on.
+  const core::Request* request_ = nullptr;
+  bool isBlocked_ = false;
+  bool hasYielded_ = false;
+  bool hasWorked_ = false;
+  Cycle requestedAt_ = 0;
+  uint64_t steps_ = 0;
+  /// For each of the program's locations, the cycles of kernels and of waits.
+  std::vector<uint64_t> outsideCycles_;
+  std::map<ElementType, uint64_t> kernelMacs_;
+};
+
+}  // namespace tilegauge::aie

@@ -1,0 +1,160 @@
+#include "models/aie/engine/units/transfer.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <limits>
+
+#include "isa/base/error.h"
+
+namespace tilegauge::aie {
+namespace {
+
+/// What moving this many words counts for against the step limit.
+constexpr int64_t kWordsPerStep = 16;
+
+int64_t inWholeWords(int64_t bytes) { return (bytes + kWordBytes - 1) / kWordBytes * kWordBytes; }
+
+}  // namespace
+
+LoadedSlot::LoadedSlot(const Setting& setting, TileId tile, const Slot& written)
+    : slot(&written), iteration(written.fields.iterationCurrent % written.fields.iterationWrap) {
+  const Walk walk(written.fields);
+  int64_t first = written.word * kWordBytes;
+  if (setting.spec.kindOf(tile) == TileKind::Shim) {
+    first = written.fields.address * kWordBytes;
+    if (written.hostBuffer) {
+      const HostBuffer& buffer = setting.design.hostBuffers[*written.hostBuffer];
+      first += buffer.offsetBytes;
+      region = setting.host.find(buffer.name);
+      if (region == nullptr && setting.hasValues)
+        throw InputError(buffer.location,
+                         "a run with values needs a buffer for this " + toString(buffer.type));
+      bounds.end = region == nullptr ? std::numeric_limits<int64_t>::max() : inWholeWords(region->size);
+    }
+    const double efficiency =
+        setting.spec.dramEfficiency(walk.contiguousWords() * kWordBytes, written.fields.burstBytes);
+    dramCyclesPerWord = kWordBytes / (setting.spec.dramBytesPerCycle() * efficiency);
+  } else {
+    region = &setting.tiles.of(written.memory);
+    bounds = written.buffer ? setting.tiles.rangeOf(*written.buffer) : ByteRange{0, region->size};
+    bounds.end = std::min(inWholeWords(bounds.end), region->size);
+  }
+  const int64_t words = walk.span().end;
+  span = {first, first + words * kWordBytes};
+  isDense = !walk.isPadded() && written.fields.length >= words;
+  isContiguous = isDense && walk.contiguousWords() == written.fields.length;
+}
+
+void Transfer::start(const LoadedSlot& loaded) {
+  loaded_ = loaded;
+  const int64_t shift = loaded.iteration * loaded.slot->fields.iterationStep * kWordBytes;
+  span_ = {loaded.span.begin + shift, loaded.span.end + shift};
+  isSuspect_ = span_.begin < loaded.bounds.begin || span_.end > loaded.bounds.end;
+  if (setting_.hasValues || isSuspect_) walk_ = Walk(loaded.slot->fields, loaded.iteration);
+}
+
+template <typename Data, typename Padding>
+void Transfer::advance(int64_t words, const Data& data, const Padding& padding) {
+  const int64_t origin = loaded_.span.begin;
+  walk_.advance(
+      words,
+      [&](int64_t first, int64_t count) {
+        data(ByteRange{origin + first * kWordBytes, origin + (first + count) * kWordBytes});
+      },
+      padding);
+  setting_.scheduler.spend(words / kWordsPerStep);
+}
+
+/// Only words that do move count: a descriptor may be longer than what it is ever sent.
+void Transfer::checkBounds(int64_t words) const {
+  const Slot& slot = *loaded_.slot;
+  const auto check = [&](int64_t first, int64_t count) {
+    const int64_t begin = loaded_.span.begin + first * kWordBytes;
+    if (begin >= loaded_.bounds.begin && begin + count * kWordBytes <= loaded_.bounds.end) return;
+    Finding finding = {.rule = "out-of-bounds", .locations = {slot.location}};
+    if (loaded_.region == nullptr) {
+      finding.message = channel_.name() +
+                        " runs a descriptor whose address points into no host buffer: it needs "
+                        "an `address_patch`";
+      throw Fault{finding};
+    }
+    const std::string name = slot.buffer ? setting_.design.buffers[*slot.buffer].name : loaded_.region->name;
+    const int64_t size = slot.buffer ? setting_.tiles.rangeOf(*slot.buffer).size() : loaded_.region->size;
+    finding.message =
+        fmt::format("{} moves words from bytes {} to {} of {}, which has {} bytes", channel_.name(),
+                    span_.begin - loaded_.bounds.begin, span_.end - loaded_.bounds.begin - 1, name, size);
+    if (loaded_.iteration > 0)
+      finding.message += fmt::format(", in iteration {} of the descriptor", loaded_.iteration);
+    throw Fault{finding};
+  };
+  Walk(walk_).advance(words, check, [](int64_t) {});
+}
+
+Parcel Transfer::read(int64_t words, Cargo& cargo) {
+  if (isSuspect_) checkBounds(words);
+  if (!setting_.hasValues) {
+    if (isSuspect_) advance(words, [](ByteRange) {}, [](int64_t) {});
+    return {words};
+  }
+  const int64_t size = words * kWordBytes;
+  Region& region = *loaded_.region;
+  const Slot& slot = *loaded_.slot;
+  const bool isWhole = isLoggedWhole() && !isSuspect_;
+  const bool isClean =
+      region.marks.empty() || (!isSuspect_ && span_.size() <= size && region.marksOf(span_) == 0);
+  const bool isChecked = !isWhole && (region.history || !isClean);
+  if (std::ssize(cargo.bytes) < size) cargo.bytes.resize(size);
+  if (!isClean) cargo.marks.assign(size, 0);
+
+  int64_t at = 0;
+  advance(
+      words,
+      [&](ByteRange run) {
+        std::memcpy(cargo.bytes.data() + at, region.bytes.data() + run.begin, run.size());
+        if (!isClean) std::memcpy(cargo.marks.data() + at, region.marks.data() + run.begin, run.size());
+        if (isChecked) setting_.checker.read(channel_, region, run, slot.location);
+        at += run.size();
+      },
+      [&](int64_t count) {
+        for (; count > 0; --count, at += kWordBytes)
+          std::memcpy(&cargo.bytes[at], &slot.fields.padValue, kWordBytes);
+      });
+  if (isWhole && walk_.remaining() == 0) setting_.checker.read(channel_, region, span_, slot.location);
+  const bool hasMarks = !isClean && combinedMarks(cargo.marks.data(), size) != 0;
+  return {words, cargo.bytes.data(), hasMarks ? cargo.marks.data() : nullptr};
+}
+
+void Transfer::write(const Parcel& parcel) {
+  if (isSuspect_) checkBounds(parcel.words);
+  if (loaded_.region != nullptr) loaded_.region->pokeWatchers(setting_.scheduler);
+  if (!setting_.hasValues) {
+    if (isSuspect_) advance(parcel.words, [](ByteRange) {}, [](int64_t) {});
+    if (loaded_.region != nullptr) loaded_.region->forget(span_);
+    return;
+  }
+  Region& region = *loaded_.region;
+  const Location& location = loaded_.slot->location;
+  const bool isWhole = isLoggedWhole() && !isSuspect_;
+  if (parcel.marks != nullptr) region.marks.resize(region.bytes.size());
+  if (region.isHost) setting_.checker.reachesHost(channel_);
+
+  int64_t at = 0;
+  advance(
+      parcel.words,
+      [&](ByteRange run) {
+        std::memcpy(region.bytes.data() + run.begin, parcel.bytes + at, run.size());
+        if (parcel.marks != nullptr) {
+          std::memcpy(region.marks.data() + run.begin, parcel.marks + at, run.size());
+          if (region.isHost) setting_.checker.deliveredUndefined(channel_, region, run, location);
+        } else if (!region.marks.empty()) {
+          std::memset(region.marks.data() + run.begin, 0, run.size());
+        }
+        if (!isWhole) setting_.checker.wrote(channel_, region, run, location);
+        at += run.size();
+      },
+      [&](int64_t count) { at += count * kWordBytes; });
+  if (isWhole && walk_.remaining() == 0) setting_.checker.wrote(channel_, region, span_, location);
+}
+
+}  // namespace tilegauge::aie
