@@ -1,3 +1,4 @@
+#include "compiler-bridge/aie/passes/passes.h"
 #include "compiler-bridge/frontend/passes.h"
 
 #include <mlir/InitAllDialects.h>
@@ -28,6 +29,7 @@ void registerPasses() {
   if (std::exchange(isDone, true)) return;
   mlir::registerAllPasses();
   mlir::registerPass(createToLinalgPass);
+  amdaie::registerDmaPasses();
 }
 
 void addPasses(mlir::OpPassManager& passes, std::string_view pipeline) {

@@ -163,16 +163,6 @@ class Encoder {
   std::optional<Violation> violation_;
 };
 
-std::string sizesAndStrides(const std::vector<pattern::Dimension>& dimensions) {
-  std::vector<int64_t> sizes;
-  std::vector<int64_t> strides;
-  for (const pattern::Dimension& dimension : dimensions) {
-    sizes.push_back(dimension.size);
-    strides.push_back(dimension.stride);
-  }
-  return fmt::format("sizes [{}] with strides [{}]", fmt::join(sizes, ", "), fmt::join(strides, ", "));
-}
-
 /// In the four dimensions that a sequence's ops take.
 std::string suggestionForTask(const Descriptor& descriptor, const DmaSite& site, int64_t runs) {
   pattern::Strided whole = descriptor.access;

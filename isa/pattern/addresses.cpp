@@ -62,15 +62,19 @@ bool sameAddresses(const Strided& a, const Strided& b) {
   return canonical(a) == canonical(b);
 }
 
-std::string toString(const Strided& pattern) {
+std::string sizesAndStrides(const std::vector<Dimension>& dimensions) {
   std::string sizes;
   std::string strides;
-  for (const auto& [size, stride] : pattern.dimensions) {
+  for (const auto& [size, stride] : dimensions) {
     const std::string comma = sizes.empty() ? "" : ", ";
     sizes += comma + std::to_string(size);
     strides += comma + std::to_string(stride);
   }
-  return "offset " + std::to_string(pattern.offset) + ", sizes [" + sizes + "], strides [" + strides + "]";
+  return "sizes [" + sizes + "] with strides [" + strides + "]";
+}
+
+std::string toString(const Strided& pattern) {
+  return sizesAndStrides(pattern.dimensions) + " from " + std::to_string(pattern.offset);
 }
 
 }  // namespace tilegauge::pattern

@@ -35,7 +35,9 @@ bool isContiguous(const Strided& pattern);
 /// Whether both visit the same addresses in the same order. Takes time in the rank alone.
 bool sameAddresses(const Strided& a, const Strided& b);
 
-/// "offset 8, sizes [2, 4], strides [16, 1]".
+/// "sizes [2, 4] with strides [16, 1]".
+std::string sizesAndStrides(const std::vector<Dimension>& dimensions);
+/// The same, and " from 8".
 std::string toString(const Strided& pattern);
 
 }  // namespace tilegauge::pattern

@@ -5,7 +5,7 @@
 #include <array>
 #include <optional>
 
-#include "isa/pattern/strided.h"
+#include "isa/pattern/symbolic.h"
 
 namespace tilegauge::amdaie {
 
@@ -26,7 +26,9 @@ struct Access {
   bool empty() const { return sizes.empty(); }
 };
 
-/// The start goes to the innermost dimension whose stride divides it, or else to a dimension of its own.
+/// A symbol is the opaque pointer of a value.
+pattern::Symbolic symbolicOf(const Access& access);
+Access accessOf(mlir::MLIRContext* context, const pattern::Symbolic& pattern);
 Access accessOf(mlir::MLIRContext* context, const pattern::Strided& pattern);
 
 /// Nothing if an entry is not a constant. `valueOf` may know more values than `arith.constant` gives.

@@ -70,6 +70,8 @@ def AMDAIE_LogicalObjectFifoType : TypeDef<AMDAIE_Dialect, "LogicalObjectFifo"> 
   let extraClassDeclaration = [{
     /// 0 is the host, 1 a memory tile and 2 a core tile. -1 if the space is not a number.
     int64_t getLevel() const;
+    /// 0 if the elements are no numbers or vectors of them.
+    int64_t getElementBits() const;
   }];
 }
 

@@ -96,23 +96,35 @@ size_t maxRankOf(aie::TileKind kind) {
 
 llvm::StringRef nameOf(Side side) { return side == Side::Target ? "target" : "source"; }
 
-Access accessOf(mlir::MLIRContext* context, const pattern::Strided& pattern) {
-  std::vector<pattern::Dimension> dimensions = pattern.dimensions;
-  const auto canHoldStart = [&](const pattern::Dimension& dimension) {
-    return pattern.offset == 0 || (dimension.stride != 0 && pattern.offset % dimension.stride == 0);
+pattern::Symbolic symbolicOf(const Access& access) {
+  const auto termOf = [](OpFoldResult entry) {
+    const std::optional<int64_t> constant = mlir::getConstantIntValue(entry);
+    const auto value = llvm::dyn_cast<Value>(entry);
+    // Only an operand can be negative.
+    return constant >= 0 || !value ? pattern::Term{*constant} : pattern::Term{0, value.getAsOpaquePointer()};
   };
-  if (llvm::none_of(dimensions, canHoldStart)) dimensions.push_back({1, 1});
-  const pattern::Dimension* holder = &*llvm::find_if(llvm::reverse(dimensions), canHoldStart);
+  pattern::Symbolic result;
+  for (size_t d = 0; d < access.rank(); ++d)
+    result.push_back({termOf(access.offsets[d]), termOf(access.sizes[d]), termOf(access.strides[d])});
+  return result;
+}
 
+Access accessOf(mlir::MLIRContext* context, const pattern::Symbolic& pattern) {
+  const auto entryOf = [&](pattern::Term term) -> OpFoldResult {
+    if (term.isConstant()) return mlir::getAsIndexOpFoldResult(context, term.value);
+    return Value::getFromOpaquePointer(term.symbol);
+  };
   Access access;
-  for (const pattern::Dimension& dimension : dimensions) {
-    const int64_t offset =
-        &dimension == holder && pattern.offset != 0 ? pattern.offset / dimension.stride : 0;
-    access.offsets.push_back(mlir::getAsIndexOpFoldResult(context, offset));
-    access.sizes.push_back(mlir::getAsIndexOpFoldResult(context, dimension.size));
-    access.strides.push_back(mlir::getAsIndexOpFoldResult(context, dimension.stride));
+  for (const pattern::Axis& axis : pattern) {
+    access.offsets.push_back(entryOf(axis.offset));
+    access.sizes.push_back(entryOf(axis.size));
+    access.strides.push_back(entryOf(axis.stride));
   }
   return access;
+}
+
+Access accessOf(mlir::MLIRContext* context, const pattern::Strided& pattern) {
+  return accessOf(context, pattern::symbolicOf(pattern));
 }
 
 std::optional<pattern::Strided> stridedOf(const Access& access,

@@ -46,6 +46,13 @@ int64_t LogicalObjectFifoType::getLevel() const {
   return number ? number.getValue().trySExtValue().value_or(-1) : -1;
 }
 
+int64_t LogicalObjectFifoType::getElementBits() const {
+  const mlir::Type element = getElementType().getElementType();
+  const auto vector = llvm::dyn_cast<mlir::VectorType>(element);
+  const mlir::Type scalar = vector ? vector.getElementType() : element;
+  return scalar.isIntOrFloat() ? scalar.getIntOrFloatBitWidth() * (vector ? vector.getNumElements() : 1) : 0;
+}
+
 std::optional<aie::TileId> tileIdOf(mlir::Value tile) {
   auto op = tile.getDefiningOp<TileOp>();
   if (!op) return std::nullopt;
