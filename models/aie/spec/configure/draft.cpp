@@ -19,7 +19,7 @@ Draft::Draft(const Spec& machine, Design written)
 void Draft::report(std::string_view rule, std::string message, std::vector<Location> locations,
                    Severity severity) {
   const Location first = locations.front();
-  if (!reported_.emplace(rule, first.file, first.line, first.column).second) return;
+  if (!reported_.emplace(rule, severity, first.file, first.line, first.column).second) return;
   const auto repeatsFirst = [&](const Location& other) {
     return other.note.empty() && other.line == first.line && other.file == first.file;
   };

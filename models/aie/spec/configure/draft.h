@@ -51,7 +51,7 @@ class Draft {
   std::optional<Unsupported> unsupported;
 
  private:
-  std::set<std::tuple<std::string_view, std::string, uint32_t, uint32_t>> reported_;
+  std::set<std::tuple<std::string_view, Severity, std::string, uint32_t, uint32_t>> reported_;
 };
 
 // The parts of `configure`, in their order.

@@ -6,6 +6,7 @@
 #include <unordered_set>
 
 #include "isa/aie/limits.h"
+#include "isa/base/text.h"
 #include "isa/pattern/saturating.h"
 
 namespace tilegauge::aie {
@@ -50,43 +51,52 @@ class SlotMaker {
   }
 
  private:
-  void refuse(const Violation& violation) {
+  void refuse(const Violation& violation, Severity severity = Severity::Error) {
     const auto name = draft_.design.channelNames.find(user_.channel);
     const bool isNamed = name != draft_.design.channelNames.end();
     draft_.report(violation.rule,
                   fmt::format("{}{}: {}", isNamed ? name->second.name + ", " : "", toString(user_.channel),
                               violation.message),
-                  {descriptor_.location, user_.location});
+                  {descriptor_.location, user_.location}, severity);
   }
 
-  void checkBuffer(const Slot& slot, std::string_view name, const TensorType& type, int64_t startByte) {
-    if (startByte % kWordBytes != 0) {
-      refuse({kAlignmentRule,
-              fmt::format("{} starts at byte {} where a DMA needs a multiple of 4", name, startByte)});
-    }
+  void checkStart(std::string_view name, int64_t byte) {
+    if (byte % kWordBytes == 0) return;
+    refuse(
+        {kAlignmentRule, fmt::format("{} starts at byte {} where a DMA needs a multiple of 4", name, byte)});
+  }
+
+  std::optional<Violation> overrunOf(const Slot& slot, std::string_view name, const TensorType& type) const {
     if (std::ranges::count(type.shape, kDynamicSize) != 0 || draft_.traceChannels.contains(user_.channel))
-      return;
+      return std::nullopt;
     const int64_t runs = user_.isEndless ? pattern::kUnbounded : std::max<int64_t>(user_.runs, 1);
-    const int64_t bytes = std::min<uint64_t>(type.bytes(), pattern::kUnbounded);
-    if (const auto violation = checkBounds(descriptor_, slot.fields, runs, name, bytes)) refuse(*violation);
+    return checkBounds(descriptor_, slot.fields, runs, name,
+                       std::min<uint64_t>(type.bytes(), pattern::kUnbounded));
   }
 
   void pointAtHost(Slot& slot) {
-    const size_t index = descriptor_.buffer.index;
-    const HostBuffer& buffer = draft_.design.hostBuffers[index];
+    const HostBuffer& buffer = draft_.design.hostBuffers[descriptor_.buffer.index];
     if (draft_.spec.kindOf(tile_) != TileKind::Shim) {
       refuse({kResourceRule, "the buffer is the host's, which only a shim tile's DMA reaches"});
       return;
     }
-    checkBuffer(slot, buffer.name.empty() ? "the host buffer" : buffer.name, buffer.type, buffer.offsetBytes);
-    slot.hostBuffer = index;
+    slot.hostBuffer = descriptor_.buffer.index;
+    const std::string name = buffer.name.empty() ? "the argument" : quote(buffer.name);
+    checkStart(name, buffer.offsetBytes);
+    std::optional<Violation> overrun = overrunOf(slot, name, buffer.type);
+    if (!overrun) return;
+    // Nothing holds a host to the declared type, and designs that pass on hardware understate it.
+    const bool mayBeLarger = buffer.name.empty() && slot.fields.address >= 0;
+    if (mayBeLarger) overrun->message += " by its type: the host must pass a larger buffer";
+    refuse(*overrun, mayBeLarger ? Severity::Warning : Severity::Error);
   }
 
   void pointAtTile(Slot& slot) {
     const TileBuffer& buffer = draft_.design.buffers[descriptor_.buffer.index];
     if (!mayReach(draft_, user_.channel, buffer.tile, buffer.name, descriptor_.location, user_.location))
       return;
-    checkBuffer(slot, buffer.name, buffer.type, *buffer.address);
+    checkStart(buffer.name, *buffer.address);
+    if (const auto overrun = overrunOf(slot, buffer.name, buffer.type)) refuse(*overrun);
     slot.buffer = descriptor_.buffer.index;
     slot.memory = buffer.tile;
     slot.word = *buffer.address / kWordBytes + slot.fields.address;
