@@ -177,7 +177,8 @@ std::vector<Binding> bindingsOf(const Entry& entry, const std::vector<Tensor>& a
 }
 
 BoundEntry bindEntry(const Callable& entry, const std::vector<Binding>& bindings) {
-  BoundEntry bound = copyEntry(entry.function);
+  refuseDesign(entry);
+  BoundEntry bound = copyEntry(entry.function());
   mlir::FunctionOpInterface function = bound.function;
   if (!mlir::SymbolTable::symbolKnownUseEmpty(function, function->getParentOp())) {
     unsupported(function, fmt::format("{} calls itself, and recursion is not supported", entry.name));

@@ -7,6 +7,7 @@
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Dialect/Quant/IR/QuantTypes.h>
 
+#include "compiler-bridge/frontend/designs.h"
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/parsed.h"
 #include "isa/base/error.h"
@@ -14,10 +15,18 @@
 namespace tilegauge::compiler {
 namespace {
 
-bool isCallable(mlir::FunctionOpInterface function) {
+bool isCallable(mlir::Operation* op) {
+  auto function = mlir::dyn_cast<mlir::FunctionOpInterface>(op);
+  if (!function) return isDesignEntry(op);
   if (function.isExternal()) return false;
   if (auto kernel = mlir::dyn_cast<mlir::gpu::GPUFuncOp>(*function)) return kernel.isKernel();
   return mlir::isa<mlir::func::FuncOp>(*function) && mlir::isa<mlir::ModuleOp>(function->getParentOp());
+}
+
+/// What has none gets the name that mlir-aie gives it.
+llvm::StringRef nameOf(mlir::Operation* op) {
+  if (const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName())) return name;
+  return isDevice(op) ? "main" : isDesignEntry(op) ? "sequence" : "";
 }
 
 /// Narrows the choice to those that pass the test, unless none does.
@@ -37,8 +46,11 @@ std::vector<Callable> findCandidates(mlir::ModuleOp module) {
     }
   });
   std::vector<Callable> candidates = findEntries(module);
-  prefer(candidates, [&](const Callable& callable) { return !launchers.contains(callable.function); });
-  prefer(candidates, [&](const Callable& callable) { return !helpers.contains(callable.function); });
+  prefer(candidates, [](const Callable& callable) { return isDesignEntry(callable.op); });
+  prefer(candidates, [](const Callable& callable) { return !isDevice(callable.op); });
+  prefer(candidates, [](const Callable& callable) { return configuresOthers(callable.op); });
+  prefer(candidates, [&](const Callable& callable) { return !launchers.contains(callable.op); });
+  prefer(candidates, [&](const Callable& callable) { return !helpers.contains(callable.op); });
   return candidates;
 }
 
@@ -50,6 +62,8 @@ std::string listed(const std::vector<Callable>& callables) {
   if (callables.size() > kMostListed) names.emplace_back("...");
   return fmt::format("{}", fmt::join(names, ", "));
 }
+
+}  // namespace
 
 std::optional<ElementType> elementTypeOf(mlir::Type type) {
   const auto integer = [](bool isUnsigned, unsigned width) {
@@ -69,23 +83,18 @@ std::optional<ElementType> elementTypeOf(mlir::Type type) {
   return std::nullopt;
 }
 
-}  // namespace
-
 std::vector<Callable> findCallables(mlir::ModuleOp module) {
   std::vector<Callable> callables;
   llvm::StringMap<int> uses;
-  module->walk([&](mlir::FunctionOpInterface function) {
-    if (!isCallable(function)) return;
-    callables.push_back({function.getName().str(), function});
-    ++uses[function.getName()];
+  module->walk([&](mlir::Operation* op) {
+    if (!isCallable(op)) return;
+    callables.push_back({nameOf(op).str(), op});
+    ++uses[nameOf(op)];
   });
-  for (auto& [name, function] : callables) {
+  for (auto& [name, op] : callables) {
     if (uses[name] == 1) continue;
-    for (mlir::Operation* scope = function->getParentOp(); scope != module; scope = scope->getParentOp()) {
-      if (const auto scopeName =
-              scope->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName())) {
-        name = fmt::format("{}::{}", scopeName.str(), name);
-      }
+    for (mlir::Operation* scope = op->getParentOp(); scope != module; scope = scope->getParentOp()) {
+      if (!nameOf(scope).empty()) name = fmt::format("{}::{}", nameOf(scope).str(), name);
     }
   }
   return callables;
@@ -94,7 +103,7 @@ std::vector<Callable> findCallables(mlir::ModuleOp module) {
 std::vector<Callable> findEntries(mlir::ModuleOp module) {
   std::vector<Callable> entries = findCallables(module);
   prefer(entries, [](const Callable& callable) {
-    return mlir::SymbolTable::getSymbolVisibility(callable.function) !=
+    return mlir::SymbolTable::getSymbolVisibility(callable.op) !=
            mlir::SymbolTable::Visibility::Private;
   });
   return entries;
@@ -137,8 +146,20 @@ Parameter describe(mlir::Type type, mlir::Operation* op) {
   return parameter;
 }
 
+void refuseDesign(const Callable& callable) {
+  if (!isDesignEntry(callable.op)) return;
+  unsupported(callable.op, fmt::format("{} is a design for an AIE array, and runs on such a machine only, such as "
+                                       "npu1 or npu2", callable.name));
+}
+
 Entry describe(const Callable& callable) {
-  mlir::FunctionOpInterface function = callable.function;
+  if (isDesignEntry(callable.op)) {
+    return {.name = callable.name,
+            .kind = Entry::Kind::Sequence,
+            .parameters = parametersOfDesign(callable.op),
+            .location = toLocation(callable.op->getLoc())};
+  }
+  mlir::FunctionOpInterface function = callable.function();
   Entry entry = {
       .name = callable.name,
       .kind = mlir::isa<mlir::gpu::GPUFuncOp>(*function) ? Entry::Kind::Kernel : Entry::Kind::Function,

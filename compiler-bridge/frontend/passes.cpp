@@ -9,9 +9,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler-bridge/dialects/aiex/dialect.h"
 #include "compiler-bridge/dialects/amdaie/ops.h"
 #include "compiler-bridge/dialects/hal/ops.h"
 #include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/normalize_design.h"
 #include "compiler-bridge/frontend/to_linalg.h"
 
 namespace tilegauge::compiler {
@@ -19,7 +21,7 @@ namespace tilegauge::compiler {
 void registerDialects(mlir::DialectRegistry& registry) {
   mlir::registerAllDialects(registry);
   mlir::registerAllExtensions(registry);
-  registry.insert<amdaie::AMDAIEDialect>();
+  registry.insert<aie_ir::AieDialect, aiex_ir::AiexDialect, amdaie::AMDAIEDialect>();
   hal::registerDialects(registry);
 }
 
@@ -30,6 +32,7 @@ void registerPasses() {
   mlir::registerAllPasses();
   mlir::registerPass(createToLinalgPass);
   amdaie::registerDmaPasses();
+  mlir::registerPass(createNormalizeDesignPass);
 }
 
 void addPasses(mlir::OpPassManager& passes, std::string_view pipeline) {

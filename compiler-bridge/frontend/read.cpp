@@ -9,9 +9,11 @@
 
 #include <array>
 
+#include "compiler-bridge/dialects/aie/dialect.h"
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/isolate.h"
 #include "compiler-bridge/frontend/limits.h"
+#include "compiler-bridge/frontend/normalize_design.h"
 #include "compiler-bridge/frontend/passes.h"
 #include "isa/base/text.h"
 
@@ -33,8 +35,21 @@ constexpr std::array<llvm::StringRef, 8> kNoMisspelling = {"ipu", "tpu", "npu", 
     }
   }
   throw Unsupported(where, fmt::format("the dialect '{}' is not supported; programs are written in upstream "
-                                       "MLIR's, such as tosa, linalg and gpu",
+                                       "MLIR's, such as tosa, linalg and gpu, or in aie, aiex and amdaie",
                                        dialect.str()));
+}
+
+/// These dialects are declared here, and those of their own projects have more and keep growing.
+void refuseIfUndeclared(llvm::StringRef kind, llvm::StringRef name, const Location& where,
+                        mlir::MLIRContext& context) {
+  const llvm::StringRef dialect = name.split('.').first;
+  if (!llvm::is_contained({"aie", "aiex", "amdaie", "hal"}, dialect)) return;
+  std::string message = fmt::format("the {} '{}' is not supported", kind.str(), name.str());
+  for (const mlir::RegisteredOperationName known : context.getRegisteredOperationsByDialect(dialect)) {
+    if (known.getStringRef().edit_distance(name, true, 2) > 2) continue;
+    throw Unsupported(where, fmt::format("{}; did you mean '{}'?", message, known.getStringRef().str()));
+  }
+  throw Unsupported(where, message);
 }
 
 [[noreturn]] void refuseUnreadable(const Diagnostics& diagnostics, const std::string& file, bool bytecode,
@@ -48,6 +63,12 @@ constexpr std::array<llvm::StringRef, 8> kNoMisspelling = {"ipu", "tpu", "npu", 
       "[Dd]ialect [`']([A-Za-z0-9_]+)' (not found|is unknown|does not implement)");
   if (unknownDialect.match(error.text, &match) && !context.getLoadedDialect(match[1])) {
     refuseDialect(match[1], error.location, context);
+  }
+  if (llvm::Regex("custom op '([^']+)' is unknown").match(error.text, &match)) {
+    refuseIfUndeclared("op", match[1], error.location, context);
+  }
+  if (llvm::Regex("unknown +(attribute|type) `([^`]*)` in dialect `([^`]+)`").match(error.text, &match)) {
+    refuseIfUndeclared(match[1], (match[3] + "." + match[2]).str(), error.location, context);
   }
   throw InputError(error.location, bytecode ? "the bytecode cannot be read: " + error.text : error.text);
 }
@@ -107,7 +128,7 @@ void locateAll(mlir::ModuleOp module, mlir::Location file) {
 void refuseUnknownOps(mlir::ModuleOp module) {
   mlir::Operation* unknown = nullptr;
   module->walk<mlir::WalkOrder::PreOrder>([&](mlir::Operation* op) {
-    if (!unknown && !op->isRegistered()) unknown = op;
+    if (!unknown && !op->isRegistered() && !aie_ir::isTraceSetting(op)) unknown = op;
   });
   if (!unknown) return;
   const Location where = toLocation(unknown->getLoc());
@@ -115,6 +136,7 @@ void refuseUnknownOps(mlir::ModuleOp module) {
   if (name.contains('.') && !unknown->getDialect()) {
     refuseDialect(unknown->getName().getDialectNamespace(), where, *module.getContext());
   }
+  refuseIfUndeclared("op", name, where, *module.getContext());
   throw InputError(where, fmt::format("there is no op '{}'", name.str()));
 }
 
@@ -152,6 +174,7 @@ mlir::OwningOpRef<mlir::ModuleOp> readModule(const std::string& program, const s
   const mlir::Location wholeFile = mlir::FileLineColLoc::get(&context, file, 0, 0);
   auto module = asModule(block, wholeFile);
   locateAll(*module, wholeFile);
+  renameSequences(*module);
   refuseUnknownOps(*module);
   return module;
 }

@@ -1,6 +1,8 @@
 #include "compiler-bridge/source.h"
 
+#include "compiler-bridge/design.h"
 #include "compiler-bridge/frontend/entries.h"
+#include "compiler-bridge/frontend/normalize_design.h"
 #include "compiler-bridge/frontend/parsed.h"
 #include "compiler-bridge/frontend/passes.h"
 #include "compiler-bridge/frontend/read.h"
@@ -17,13 +19,14 @@ Source::Source(std::string_view contents, const std::string& file) : parsed_(std
   const auto load = [&] {
     parsed_->module = readModule(program, file, *parsed_->context);
     parsed_->verdict = verifyAndLint(*parsed_->module);
+    if (!parsed_->verdict.hasError()) normalizeDesign(*parsed_->module);
   };
   rehearseReading(program, file, load);
   load();
-  if (parsed_->verdict.hasError() || !findCallables(*parsed_->module).empty()) return;
+  if (parsed_->verdict.hasError() || !findCallables(*parsed_->module).empty() || isDesign(*this)) return;
   const bool isEmpty = parsed_->module->getBody()->empty();
   throw InputError({file}, std::string(isEmpty ? "the program is empty" : "the program has nothing to call") +
-                               "; it needs a func.func with a body, or a gpu.func kernel");
+                               "; it needs a func.func with a body, a gpu.func kernel or an aie.device");
 }
 
 Source::Source(Source&&) noexcept = default;

@@ -98,7 +98,7 @@ mlir::OwningOpRef<mlir::ModuleOp> specialize(const Source& source, const Call& c
 std::vector<TensorType> resultTypes(const Source& source, const Call& call, const Buffers& buffers) {
   const Callable callable = findEntry(source, call.entry, call.location);
   Entry entry = describe(callable);
-  if (entry.kind == Entry::Kind::Kernel) return {};
+  if (entry.kind != Entry::Kind::Function) return {};
   const std::vector<Binding> bindings = bindingsOf(entry, call, buffers);
   if (!llvm::all_of(entry.parameters, isStatic) || !llvm::all_of(entry.results, isStatic)) {
     auto module = makeIsolated(source, entry, [&] { return bindShapes(callable, bindings); });

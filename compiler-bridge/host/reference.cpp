@@ -141,6 +141,7 @@ class Evaluation {
 
 Reference runOnHost(const Source& source, const std::string& name, const std::vector<Tensor>& arguments) {
   const Callable callable = findEntry(source, name, {});
+  refuseDesign(callable);
   const Entry entry = describe(callable);
   if (entry.kind == Entry::Kind::Kernel) {
     throw Unsupported(entry.location,

@@ -8,6 +8,7 @@
 #include "compiler-bridge/aie/design/table.h"
 #include "isa/aie/design.h"
 #include "isa/base/executable.h"
+#include "models/aie/spec/spec.h"
 
 namespace tilegauge::compiler {
 
@@ -15,6 +16,6 @@ namespace tilegauge::compiler {
 /// entry for each of the sequence's, of which only the scalars are read. If it is empty and a scalar is
 /// needed, there are no steps and the verdict says so. Throws Refusal, and Unsupported past a limit.
 void lowerSequence(mlir::Operation* sequence, const std::optional<std::vector<Argument>>& arguments,
-                   const DeviceTable& table, aie::Design& design);
+                   const DeviceTable& table, const aie::Spec& spec, aie::Design& design);
 
 }  // namespace tilegauge::compiler

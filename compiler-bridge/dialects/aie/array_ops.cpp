@@ -117,7 +117,7 @@ bool DeviceOp::isFromIree() {
   for (LockOp lock : getOps<LockOp>()) {
     if (lock.getInitAttr()) return lock.getInitAttr().getType().isInteger(8);
   }
-  if ((*this)->hasAttr("npu_instructions")) return true;
+  if ((*this)->hasAttr("runtime_sequence_name")) return true;
   if (getMachine() != "npu4" && getMachine() != "npu1_4col") return false;
   const auto namesLength = [](mlir::Operation* op) {
     return op->hasAttr("len") ? mlir::WalkResult::interrupt() : mlir::WalkResult::advance();

@@ -162,6 +162,7 @@ mlir::LogicalResult ObjectFifoOp::verify() {
   if (getRepeatCount().value_or(1) < 1) {
     return emitOpError("has a repeat_count of ") << *getRepeatCount() << "; it counts every send, so 1 is once";
   }
+  if (getIterCount().value_or(1) < 1) return emitOpError("has an iter_count of ") << *getIterCount() << "; 1 is the least";
   if (static_cast<uint64_t>(getAieStream().value_or(0)) > 2) {
     return emitOpError("needs an aie_stream of 0 (the producer), 1 (the consumer) or 2 (both)");
   }

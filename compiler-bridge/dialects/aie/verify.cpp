@@ -54,7 +54,9 @@ llvm::StringRef properPlace(mlir::Operation* op) {
     return holdsDescriptors(parent) ? "" : "in a DMA's program, a task or an aie.bd_chain";
   }
   const bool isInCore = isInside<CoreOp, mlir::func::FuncOp>(op);
-  if (mlir::isa<UseLockOp>(op)) return isInCore || holdsDescriptors(parent) ? "" : "in a core or a descriptor";
+  if (mlir::isa<UseLockOp>(op)) {
+    return isInCore || holdsDescriptors(parent) || mlir::isa<DeviceOp>(parent) ? "" : "in a core or a descriptor";
+  }
   if (mlir::isa<AcquireOp, ReleaseOp, GetStreamOp, PutStreamOp, GetCascadeOp, PutCascadeOp>(op)) {
     return isInCore ? "" : "in an aie.core";
   }

@@ -17,6 +17,8 @@ mlir::ParseResult parseRuntimeSequence(mlir::OpAsmParser& parser, mlir::Operatio
 void AiexDialect::initialize() {
   addRegisterOps();
   addTaskOps();
+  // For the generic form of aiex.runtime_sequence, which the front end renames.
+  allowUnknownOperations();
 }
 
 std::optional<mlir::Dialect::ParseOpHook> AiexDialect::getParseOperationHook(llvm::StringRef name) const {

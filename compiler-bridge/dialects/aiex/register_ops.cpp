@@ -98,6 +98,8 @@ void PushQueueOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, c
   state.addAttribute("issue_token", builder.getBoolAttr(issuesToken));
 }
 
+void WriteBdOp::build(mlir::OpBuilder&, mlir::OperationState&) {}
+
 void AddressPatchOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, uint32_t address,
                            int64_t argument, int64_t plusBytes) {
   state.addAttribute("addr", builder.getUI32IntegerAttr(address));

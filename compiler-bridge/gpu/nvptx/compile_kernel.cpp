@@ -61,7 +61,7 @@ void compileKernel(const Source& source, const Call& call, const gpu::Spec& spec
   const Callable kernel = findEntry(source, call.entry, call.location);
   const Entry entry = describe(kernel);
   const std::vector<Binding> bindings = bindingsOf(entry, call, executable.buffers);
-  auto function = mlir::cast<mlir::gpu::GPUFuncOp>(*mlir::FunctionOpInterface(kernel.function));
+  auto function = mlir::cast<mlir::gpu::GPUFuncOp>(kernel.op);
   Call launch = {
       executable.programs.size(), ptxName(function.getName()), {}, launchOf(function, call), call.location};
   for (const auto& [parameter, argument] : llvm::zip(entry.parameters, call.arguments)) {
