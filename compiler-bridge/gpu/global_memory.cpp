@@ -5,12 +5,6 @@
 namespace tilegauge::compiler {
 namespace {
 
-/// i1, index and the narrow floats are integers of whole bytes in memory.
-Type storageOf(Type element) {
-  const bool isNative = element.isF64() || element.isF32() || element.isF16() || element.isBF16();
-  return isNative ? element : mlir::IntegerType::get(element.getContext(), bytesOf(element) * 8);
-}
-
 bool comesBefore(Operation* first, Operation* second) { return first->isBeforeInBlock(second); }
 
 void sinkToFirstUser(Operation* op) {

@@ -27,6 +27,7 @@ class Kernel {
   GlobalMemory& memory() { return memory_; }
   const Index& block() const { return block_; }
   const Index& thread() const { return thread_; }
+  int64_t threads() const { return threads_; }
   /// The thread's number in the grid.
   Index globalThread() const { return block_ * threads_ + thread_; }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "compiler-bridge/frontend/specialize.h"
-#include "compiler-bridge/tensor/normalize.h"
 #include "isa/base/error.h"
 
 namespace tilegauge::compiler {
@@ -38,12 +37,12 @@ void mergeAliases(mlir::func::FuncOp function, std::vector<Place>& places) {
 }  // namespace
 
 BoundFunction bindFunction(const Source& source, const Invocation& invocation, const Buffers& buffers,
-                           Placement& placement) {
+                           Placement& placement, Flatten flatten) {
   BoundFunction bound{specialize(source, invocation.call, buffers)};
   bound.function = *bound.module->getOps<mlir::func::FuncOp>().begin();
   std::vector<Place> arguments = argumentPlaces(bound.function, invocation.call);
   mergeAliases(bound.function, arguments);
-  bound.written = normalize(bound.function);
+  bound.written = normalize(bound.function, flatten);
   for (const auto& [parameter, place] : llvm::zip_equal(bound.function.getArguments(), arguments)) {
     placement.assign(parameter, place);
   }

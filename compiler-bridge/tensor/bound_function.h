@@ -3,6 +3,7 @@
 #include <mlir/IR/OwningOpRef.h>
 
 #include "compiler-bridge/compile.h"
+#include "compiler-bridge/tensor/normalize.h"
 #include "compiler-bridge/tensor/placement.h"
 
 namespace tilegauge::compiler {
@@ -18,6 +19,6 @@ struct BoundFunction {
 
 /// Assigns the arguments' places too. Throws as `specialize` and `normalize` do.
 BoundFunction bindFunction(const Source& source, const Invocation& invocation, const Buffers& buffers,
-                           Placement& placement);
+                           Placement& placement, Flatten flatten = {});
 
 }  // namespace tilegauge::compiler

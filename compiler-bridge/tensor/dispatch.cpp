@@ -76,9 +76,8 @@ class Partitioner {
     const int64_t size = sizeOf(op->getResult(0));
     const auto byRows = [&](Operation* each) { return reducesRows(cast<linalg::LinalgOp>(each), stored_); };
     if (size == host.positions) {
-      if (pattern == Pattern::Pointwise || (pattern == Pattern::Loop && host.pattern <= Pattern::Loop)) {
-        return Role::Element;
-      }
+      const bool joinsAsLoop = costs_.joinsLoops && pattern == Pattern::Loop && host.pattern <= Pattern::Loop;
+      if (pattern == Pattern::Pointwise || joinsAsLoop) return Role::Element;
       if (pattern == Pattern::Reduction && canSweep(host, lengthOf(op)) &&
           byRows(op) == byRows(host.root())) {
         return Role::Anchor;

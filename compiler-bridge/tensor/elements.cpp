@@ -8,25 +8,6 @@ namespace {
 /// The inner trips of a reduction that become straight-line code.
 constexpr int64_t kUnrolledTrips = 16;
 
-constexpr int kDeepestIndex = 6;
-
-/// An index that a payload computes from its loops with sums and small constants, as a reversal does.
-std::optional<Index> affineIndex(Value value, const Indices& point, int depth) {
-  if (const auto constant = mlir::getConstantIntValue(value)) {
-    return llvm::isInt<32>(*constant) ? std::optional<Index>(*constant) : std::nullopt;
-  }
-  Operation* op = value.getDefiningOp();
-  if (auto index = llvm::dyn_cast_or_null<linalg::IndexOp>(op)) return point[index.getDim()];
-  if (depth == 0 || !llvm::isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
-    return std::nullopt;
-  const auto left = affineIndex(op->getOperand(0), point, depth - 1);
-  const auto right = affineIndex(op->getOperand(1), point, depth - 1);
-  if (!left || !right || !llvm::isInt<32>(left->min()) || !llvm::isInt<32>(left->max())) return std::nullopt;
-  if (!isa<arith::MulIOp>(op)) return isa<arith::AddIOp>(op) ? *left + *right : *left - *right;
-  if (!right->terms().empty() || !llvm::isInt<24>(right->constant())) return std::nullopt;
-  return *left * right->constant();
-}
-
 /// The product, if the op adds one that nothing else reads to a reduction's accumulator.
 arith::MulFOp accumulatedProduct(Operation* op) {
   auto reduction = dyn_cast<linalg::LinalgOp>(op->getParentOp());
@@ -41,11 +22,7 @@ arith::MulFOp accumulatedProduct(Operation* op) {
   return {};
 }
 
-bool mayTrap(Operation* op) {
-  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
-             arith::CeilDivUIOp, arith::FloorDivSIOp>(op) ||
-         op->getNumRegions() > 0;
-}
+bool mayTrap(Operation* op) { return dividesIntegers(op) || op->getNumRegions() > 0; }
 
 /// The ops of a block that the wanted values depend on, in order.
 SmallVector<Operation*> sliceFor(Block& block, ValueRange wanted, const mlir::IRMapping& known) {
@@ -64,6 +41,23 @@ SmallVector<Operation*> sliceFor(Block& block, ValueRange wanted, const mlir::IR
 
 }  // namespace
 
+std::optional<Index> Elements::affineIndex(Value value, const Indices& point, int depth) const {
+  if (const auto bound = indices_.find(value); bound != indices_.end()) return bound->second;
+  if (const auto constant = mlir::getConstantIntValue(value)) {
+    return llvm::isInt<32>(*constant) ? std::optional<Index>(*constant) : std::nullopt;
+  }
+  Operation* op = value.getDefiningOp();
+  if (auto index = llvm::dyn_cast_or_null<linalg::IndexOp>(op)) return point[index.getDim()];
+  if (depth == 0 || !llvm::isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
+    return std::nullopt;
+  const auto left = affineIndex(op->getOperand(0), point, depth - 1);
+  const auto right = affineIndex(op->getOperand(1), point, depth - 1);
+  if (!left || !right || !llvm::isInt<32>(left->min()) || !llvm::isInt<32>(left->max())) return std::nullopt;
+  if (!isa<arith::MulIOp>(op)) return isa<arith::AddIOp>(op) ? *left + *right : *left - *right;
+  if (!right->terms().empty() || !llvm::isInt<24>(right->constant())) return std::nullopt;
+  return *left * right->constant();
+}
+
 Value Elements::at(Value value, const Indices& coordinates, const Guard& guard) {
   if (bound_.contains(value)) return bound_.lookup(value);
   if (guard.never() || sizeOf(value) == 0) return b_.zero(elementOf(value));
@@ -79,7 +73,13 @@ Value Elements::atPosition(Value value, const Index& position, const Guard& guar
 
 Index Elements::offset(mlir::OpFoldResult offset, int64_t extent) {
   if (const auto constant = mlir::getConstantIntValue(offset)) return *constant;
-  return b_.variable(scalar(cast<Value>(offset)), extent);
+  const std::optional<Index> affine = indices_.empty() ? std::nullopt : affineIndex(cast<Value>(offset), {});
+  return affine ? *affine : b_.variable(scalar(cast<Value>(offset)), extent);
+}
+
+void Elements::bind(Value scalar, const Index& index) {
+  indices_[scalar] = index;
+  bind(scalar, b_.emit(index, scalar.getType()));
 }
 
 Value Elements::compute(Value value, const Indices& coordinates, const Guard& guard) {
@@ -189,7 +189,7 @@ void Elements::copy(Operation* op, const Indices& point, mlir::IRMapping& known,
   if (auto extract = dyn_cast<tensor::ExtractOp>(op)) {
     Indices coordinates;
     for (const auto [index, size] : llvm::zip_equal(extract.getIndices(), shapeOf(extract.getTensor()))) {
-      const std::optional<Index> affine = affineIndex(index, point, kDeepestIndex);
+      const std::optional<Index> affine = affineIndex(index, point);
       const Value opaque = lookUp(index, known);
       // The range of a variable must hold even where the guard does not.
       coordinates.push_back(affine ? *affine

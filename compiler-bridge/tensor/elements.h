@@ -34,6 +34,11 @@ class Elements {
 
   /// From here on, a scalar of the program has this value.
   void bind(Value scalar, Value value) { bound_.map(scalar, value); }
+  void bind(Value scalar, const Index& index);
+
+  /// An index that is computed from the payload's loops and from bound indices, with sums and small
+  /// constants, as a reversal's is.
+  std::optional<Index> affineIndex(Value value, const Indices& point, int depth = 6) const;
 
   /// Values of an op's payload at one point of its loops, given some others.
   Values inPayload(linalg::LinalgOp op, const Indices& point, mlir::IRMapping known, ValueRange wanted,
@@ -70,6 +75,7 @@ class Elements {
   const ValueSet& stored_;
   Loader load_;
   mlir::IRMapping bound_;
+  llvm::DenseMap<Value, Index> indices_;
   std::map<Key, Value> known_;
 };
 

@@ -74,6 +74,11 @@ int64_t Index::granularity() const {
   return divisor;
 }
 
+int64_t Index::factorOf(const Index& variable) const {
+  const auto term = llvm::find_if(terms_, [&](const Term& each) { return Index(each.atom) == variable; });
+  return term == terms_.end() ? 0 : term->factor;
+}
+
 int64_t Index::strideOf(const Index& variable) const {
   int64_t stride = 0;
   for (const auto& [atom, factor] : terms_) {
@@ -203,6 +208,29 @@ Indices delinearize(Index position, ArrayRef<int64_t> shape) {
   }
   coordinates[outermost] = position;
   return coordinates;
+}
+
+Index substitute(const Index& index, function_ref<Index(const Atom&)> replacement) {
+  Index sum = index.constant();
+  for (const auto& [atom, factor] : index.terms()) {
+    const bool isVariable = atom->kind == Atom::Kind::Variable;
+    Index term = isVariable ? replacement(*atom) : substitute(atom->operand, replacement);
+    if (atom->kind == Atom::Kind::Quotient) term = term / atom->constant;
+    if (atom->kind == Atom::Kind::Remainder) term = term % atom->constant;
+    if (atom->kind == Atom::Kind::Minimum) term = minimum(term, atom->constant);
+    sum = sum + term * factor;
+  }
+  return sum;
+}
+
+Values variablesOf(const Index& index) {
+  Values variables;
+  for (const auto& [atom, factor] : index.terms()) {
+    for (const Value variable : atom->variable ? Values{atom->variable} : variablesOf(atom->operand)) {
+      if (!llvm::is_contained(variables, variable)) variables.push_back(variable);
+    }
+  }
+  return variables;
 }
 
 Indices applyMap(mlir::AffineMap map, ArrayRef<Index> point) {

@@ -35,6 +35,8 @@ class Index {
   int64_t max() const;
   /// The greatest common divisor of the factors: 0 for a constant.
   int64_t granularity() const;
+  /// The factor of the term that is this variable and nothing else.
+  int64_t factorOf(const Index& variable) const;
   /// What the expression gains when the variable gains 1, away from where a remainder wraps.
   int64_t strideOf(const Index& variable) const;
 
@@ -93,6 +95,12 @@ Index minimum(const Index& index, int64_t limit);
 /// Between coordinates and the position in C order.
 Index linearize(llvm::ArrayRef<Index> coordinates, llvm::ArrayRef<int64_t> shape);
 Indices delinearize(Index position, llvm::ArrayRef<int64_t> shape);
+
+/// The same expression, with other indices for its variables.
+Index substitute(const Index& index, llvm::function_ref<Index(const Atom& variable)> replacement);
+
+/// The variables that an expression depends on, each once.
+llvm::SmallVector<mlir::Value> variablesOf(const Index& index);
 
 Indices applyMap(mlir::AffineMap map, llvm::ArrayRef<Index> point);
 

@@ -54,8 +54,19 @@ inline unsigned bitsOf(Type scalar) { return scalar.isIndex() ? 64 : scalar.getI
 /// In memory, an element takes a power of two of bytes.
 inline int64_t bytesOf(Type scalar) { return std::max<int64_t>(1, llvm::PowerOf2Ceil(bitsOf(scalar)) / 8); }
 
+/// i1, index and the narrow floats are integers of whole bytes in memory.
+inline Type storageOf(Type element) {
+  const bool isNative = element.isF64() || element.isF32() || element.isF16() || element.isBF16();
+  return isNative ? element : mlir::IntegerType::get(element.getContext(), bytesOf(element) * 8);
+}
+
 inline bool isReshape(Operation* op) {
   return isa<tensor::CollapseShapeOp, tensor::ExpandShapeOp, tensor::ReshapeOp, tensor::CastOp>(op);
+}
+
+inline bool dividesIntegers(Operation* op) {
+  return isa<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
+             arith::CeilDivUIOp, arith::FloorDivSIOp>(op);
 }
 
 inline bool isControlFlow(Operation* op) { return isa<scf::ForOp, scf::IfOp, scf::WhileOp>(op); }

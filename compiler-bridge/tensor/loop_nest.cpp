@@ -32,6 +32,16 @@ void LoopGroup::place(const Index& position, Indices& point) const {
   for (const auto& [loop, coordinate] : llvm::zip_equal(loops_, coordinates)) point[loop] = coordinate;
 }
 
+Index LoopGroup::positionOf(const Indices& point) const {
+  return linearize(llvm::map_to_vector(loops_, [&](unsigned loop) { return point[loop]; }), extents_);
+}
+
+void placeResult(mlir::AffineMap map, ArrayRef<Index> coordinates, Indices& point) {
+  for (const auto& [expression, coordinate] : llvm::zip_equal(map.getResults(), coordinates)) {
+    if (auto loop = dyn_cast<mlir::AffineDimExpr>(expression)) point[loop.getPosition()] = coordinate;
+  }
+}
+
 LoopNest::LoopNest(linalg::LinalgOp op) : extents(op.getStaticLoopRanges()) {
   SmallVector<SmallVector<unsigned>> outputs;
   for (mlir::OpOperand& init : op.getDpsInitsMutable()) {

@@ -17,6 +17,7 @@ class LoopGroup {
 
   /// Sets these loops' coordinates in a point of the whole nest.
   void place(const Index& position, Indices& point) const;
+  Index positionOf(const Indices& point) const;
 
  private:
   SmallVector<unsigned> loops_;
@@ -42,6 +43,9 @@ struct LoopNest {
   /// Whether an input is indexed by a sum of loops, as in a convolution or a pooling.
   bool hasWindow = false;
 };
+
+/// Sets the loops that index a result directly, from the coordinates of one of its elements.
+void placeResult(mlir::AffineMap map, ArrayRef<Index> coordinates, Indices& point);
 
 /// Whether the op's results depend on the elements of that operand.
 bool readsOperand(linalg::LinalgOp op, mlir::OpOperand& operand);

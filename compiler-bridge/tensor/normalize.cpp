@@ -94,7 +94,7 @@ void dropResultCasts(mlir::func::FuncOp function) {
 
 }  // namespace
 
-SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
+SmallVector<unsigned> normalize(mlir::func::FuncOp function, Flatten flatten) {
   function.getContext()
       ->loadDialect<arith::ArithDialect, linalg::LinalgDialect, mlir::math::MathDialect, scf::SCFDialect,
                     tensor::TensorDialect, mlir::vector::VectorDialect>();
@@ -109,6 +109,7 @@ SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
   dropResultCasts(function);
   runPipeline(function, "resolve-shaped-type-result-dims,lower-affine,canonicalize");
   requireSupported(function);
+  while (flatten && flatten(function)) runPipeline(function, "canonicalize,cse");
 
   function.walk(zeroCopiedEmpties);
   separateResults(function);

@@ -16,6 +16,8 @@ struct FusionCosts {
   int64_t leastContraction = 4;
   /// The longest row that may be swept several times in one dispatch.
   int64_t longestRow = 16384;
+  /// Whether an op whose elements are loops may join an earlier op's dispatch.
+  bool joinsLoops = true;
 };
 
 enum class Pattern {

@@ -6,7 +6,7 @@ namespace tilegauge::compiler {
 namespace {
 
 /// Types that a workload cannot name are kept as integers of their size.
-ElementType storageOf(Type element) {
+ElementType bufferTypeOf(Type element) {
   if (element.isF64()) return ElementType::F64;
   if (element.isF32()) return ElementType::F32;
   if (element.isF16()) return ElementType::F16;
@@ -46,18 +46,23 @@ Place Placement::of(Value value) {
   if (const auto known = places_.find(value); known != places_.end()) return known->second;
   const Type element = elementOf(value);
   if (auto constant = value.getDefiningOp<arith::ConstantOp>()) {
-    Buffer table{{storageOf(element), {sizeOf(value)}},
+    Buffer table{{bufferTypeOf(element), {sizeOf(value)}},
                  dataOf(cast<mlir::ElementsAttr>(constant.getValue()))};
     return places_[value] = {addBuffer("constant", std::move(table)), 0, sizeOf(value), element};
   }
-  return places_[value] = {addBuffer("empty", {{storageOf(element), {1}}}), 0, 1, element, true};
+  return places_[value] = {addBuffer("empty", {{bufferTypeOf(element), {1}}}), 0, 1, element, true};
+}
+
+Place Placement::zeros(Type element, int64_t size) {
+  return {addBuffer("constant", {{bufferTypeOf(element), {size}}, Buffer::Fill{}}), 0, size, element};
 }
 
 Place Placement::temporary(Type element, int64_t size) {
-  const TensorType type{storageOf(element), {std::max<int64_t>(size, 1)}};
+  const TensorType type{bufferTypeOf(element), {std::max<int64_t>(size, 1)}};
   const auto distance = [&](const std::string& name) {
     const TensorType& theirs = buffers_.at(name).type;
-    return theirs.element == type.element ? std::abs(theirs.shape[0] - size) : INT64_MAX;
+    const bool holds = reuse_ == Reuse::Growing || theirs.shape[0] >= size;
+    return theirs.element == type.element && holds ? std::abs(theirs.shape[0] - size) : INT64_MAX;
   };
   const auto nearest = std::ranges::min_element(free_, {}, distance);
   if (nearest == free_.end() || distance(*nearest) == INT64_MAX) {
@@ -69,6 +74,11 @@ Place Placement::temporary(Type element, int64_t size) {
     capacity = std::max(capacity, size);
   }
   return {taken_.back(), 0, size, element};
+}
+
+bool Placement::isLast(const Place& place) const {
+  return llvm::is_contained(taken_, place.buffer) ||
+         std::cmp_equal(place.offset + place.size, buffers_.at(place.buffer).type.elements());
 }
 
 void Placement::release(const Place& place) {
