@@ -1,0 +1,116 @@
+#include "compiler-bridge/aie/tiling/lanes.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+namespace vector = mlir::vector;
+
+/// The ops are widened where they stand: those whose values differ between lanes get vector types.
+class Widener {
+ public:
+  Widener(scf::ForOp loop, int64_t lanes) : loop_(loop), lanes_(lanes), b_(loop.getLoc(), loop) {
+    varying_.insert(loop.getInductionVar());
+    for (size_t next = 0; next < varying_.size(); ++next) {
+      for (mlir::OpOperand& use : Value(varying_[next]).getUses()) follow(use);
+    }
+  }
+
+  void run() {
+    if (!isPossible_) return;
+    for (Value value : varying_) value.setType(vectorOf(value.getType()));
+    for (Operation* op : lanewise_) {
+      for (mlir::OpOperand& operand : op->getOpOperands()) spread(operand);
+    }
+    for (mlir::OpOperand* operand : passed_) spread(*operand);
+    for (Operation* op : accesses_) widenAccess(op);
+
+    b_.setInsertionPoint(loop_);
+    const auto numbers = llvm::to_vector(llvm::seq(static_cast<int32_t>(lanes_)));
+    loop_.getInductionVar().replaceAllUsesWith(arith::ConstantOp::create(b_, b_.getI32VectorAttr(numbers)));
+    loop_.getBody()->getTerminator()->erase();
+    loop_->getBlock()->getOperations().splice(loop_->getIterator(), loop_.getBody()->getOperations());
+    loop_.erase();
+  }
+
+ private:
+  mlir::VectorType vectorOf(Type element) const { return mlir::VectorType::get(lanes_, element); }
+
+  void follow(mlir::OpOperand& use) {
+    Operation* op = use.getOwner();
+    auto inner = dyn_cast<scf::ForOp>(op);
+    if (isa<memref::LoadOp, memref::StoreOp>(op)) {
+      accesses_.insert(op);
+      varying_.insert_range(op->getResults());
+    } else if (op->hasTrait<mlir::OpTrait::Vectorizable>()) {
+      lanewise_.insert(op);
+      varying_.insert_range(op->getResults());
+    } else if (inner && use.getOperandNumber() >= inner.getNumControlOperands()) {
+      carry(inner, use.getOperandNumber() - inner.getNumControlOperands());
+    } else if (isa<scf::YieldOp>(op) && isa<scf::ForOp, scf::IfOp>(op->getParentOp())) {
+      carry(op->getParentOp(), use.getOperandNumber());
+    } else {
+      isPossible_ = false;
+    }
+  }
+
+  /// A result of a loop or a branch is a vector on every path if it is on one.
+  void carry(Operation* op, unsigned result) {
+    varying_.insert(op->getResult(result));
+    for (mlir::Region& region : op->getRegions())
+      passed_.insert(&region.front().getTerminator()->getOpOperand(result));
+    if (auto inner = dyn_cast<scf::ForOp>(op)) {
+      varying_.insert(inner.getRegionIterArg(result));
+      passed_.insert(&inner.getInitArgsMutable()[result]);
+    }
+  }
+
+  void spread(mlir::OpOperand& operand) {
+    if (isa<mlir::VectorType>(operand.get().getType())) return;
+    b_.setInsertionPoint(operand.getOwner());
+    b_.setLoc(operand.getOwner()->getLoc());
+    operand.set(vector::BroadcastOp::create(b_, vectorOf(operand.get().getType()), operand.get()));
+  }
+
+  void widenAccess(Operation* op) {
+    b_.setInsertionPoint(op);
+    b_.setLoc(op->getLoc());
+    const Value memory = op->getOperand(op->getNumOperands() - 2);
+    Value offset = op->getOperands().back().getDefiningOp()->getOperand(0);
+    Value base = arith::ConstantIndexOp::create(b_, 0);
+    if (auto sum = offset.getDefiningOp<arith::AddIOp>();
+        sum && sum.getLhs().getDefiningOp<vector::BroadcastOp>()) {
+      base = arith::IndexCastOp::create(b_, b_.getIndexType(), sum.getLhs().getDefiningOp()->getOperand(0));
+      offset = sum.getRhs();
+    }
+    const mlir::VectorType type = vectorOf(elementOf(memory));
+    Operation* wide = nullptr;
+    if (isa<memref::StoreOp>(op)) {
+      spread(op->getOpOperand(0));
+      wide = vector::StoreOp::create(b_, op->getOperand(0), memory, base);
+    } else if (offset == loop_.getInductionVar()) {
+      wide = vector::LoadOp::create(b_, type, memory, base);
+    } else {
+      const Value all =
+          arith::ConstantOp::create(b_, mlir::DenseElementsAttr::get(vectorOf(b_.getI1Type()), true));
+      wide = vector::GatherOp::create(b_, type, memory, base, offset, all,
+                                      arith::ConstantOp::create(b_, b_.getZeroAttr(type)));
+    }
+    op->replaceAllUsesWith(wide);
+    op->erase();
+  }
+
+  scf::ForOp loop_;
+  int64_t lanes_;
+  mlir::ImplicitLocOpBuilder b_;
+  bool isPossible_ = true;
+  llvm::SetVector<Value> varying_;
+  llvm::SetVector<Operation*> accesses_;
+  llvm::SetVector<Operation*> lanewise_;
+  llvm::SetVector<mlir::OpOperand*> passed_;
+};
+
+}  // namespace
+
+void vectorizeLanes(scf::ForOp loop, int64_t lanes) { Widener(loop, lanes).run(); }
+
+}  // namespace tilegauge::compiler

@@ -1,0 +1,328 @@
+#include "compiler-bridge/aie/tiling/step_function.h"
+
+#include "compiler-bridge/aie/tiling/columns.h"
+#include "compiler-bridge/aie/tiling/lanes.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+class StepBuilder {
+ public:
+  StepBuilder(ElementCode& code, const Tiling& tiling, Type output, mlir::Location location)
+      : code_(code), tiling_(tiling), b_(location), function_(StepFunction::start(b_)) {
+    declareMemories(output);
+    nameTiles(tiling.parallel, numberOf(StepFunction::kTile, tiling.tiles()));
+    chunk_ = numberOf(StepFunction::kChunk, tiling.chunks());
+    nameTiles(tiling.reduced, chunk_);
+    firstInLead_ = numberOf(StepFunction::kRow, tiling.rows) * tiling.partAlong(tiling.lead);
+  }
+
+  mlir::OwningOpRef<mlir::func::FuncOp> build() {
+    sweepPart(tiling_.lead, 0);
+    clearRest();
+    StepFunction::finish(b_, *function_);
+    for (const scf::ForOp loop : laneLoops_) vectorizeLanes(loop, tiling_.lanes);
+    return std::move(function_);
+  }
+
+ private:
+  using Body = function_ref<Values(const Index& trip, ValueRange carried)>;
+
+  /// The trips of a loop: `most`, or fewer at an edge.
+  struct Trips {
+    int64_t most = 0;
+    /// An i32, or null if there are always `most`.
+    Value count;
+  };
+
+  Index numberOf(unsigned parameter, int64_t extent) {
+    return b_.variable(function_->getArgument(parameter), extent);
+  }
+  Value i32(int64_t value) { return b_.integer(value, b_.getI32Type()); }
+
+  void declare(const Tiling::Stream& stream) {
+    const Value object = StepFunction::addMemory(*function_, stream.words * aie::kWordBytes, b_.getI8Type());
+    int64_t first = 0;
+    for (const size_t number : stream.windows) {
+      const Type element = storageOf(tiling_.windows[number].place.element);
+      const int64_t bytes = tiling_.windows[number].words() * aie::kWordBytes;
+      windows_[number] = StepFunction::view(b_, object, first, bytes / bytesOf(element), element);
+      first += bytes;
+    }
+  }
+
+  void declareMemories(Type output) {
+    windows_.resize(tiling_.windows.size());
+    for (const Tiling::Stream& stream : tiling_.streams) declare(stream);
+    const Value object =
+        StepFunction::addMemory(*function_, tiling_.partSize() * bytesOf(output), b_.getI8Type());
+    output_ = StepFunction::view(b_, object, 0, tiling_.partSize(), storageOf(output));
+    if (tiling_.preloaded.words > 0) declare(tiling_.preloaded);
+    if (tiling_.statesInMemory() == 0) return;
+    for (const Type type : code_.stateTypes()) {
+      states_.push_back(StepFunction::addMemory(*function_, tiling_.statesInMemory(), storageOf(type)));
+    }
+  }
+
+  void nameTiles(ArrayRef<Axis> axes, const Index& number) {
+    const Indices tiles = delinearize(number, llvm::map_to_vector(axes, std::mem_fn(&Axis::tiles)));
+    for (const auto& [axis, tile] : llvm::zip_equal(axes, tiles)) names_[axis.outer] = tile;
+  }
+
+  Index coordinateOf(const Axis& axis) {
+    return names_.lookup(axis.outer) * axis.tile + names_.lookup(axis.inner);
+  }
+
+  /// Of `most` coordinates from `first` in the tile, those that the axis has.
+  Trips tripsAlong(const Axis& axis, const Index& first, int64_t most) {
+    const Index left = Index(axis.extent) - names_.lookup(axis.outer) * axis.tile - first;
+    if (left.min() >= most || left.terms().empty()) return {std::clamp<int64_t>(left.min(), 0, most)};
+    return {most, arith::MaxSIOp::create(b_, b_.emit(minimum(left, most), b_.getI32Type()), i32(0))};
+  }
+
+  Trips tripsOfLead() {
+    return tripsAlong(tiling_.parallel[tiling_.lead], firstInLead_, tiling_.partAlong(tiling_.lead));
+  }
+
+  scf::ForOp loop(Value from, Value to, int64_t extent, ValueRange initial, Body body) {
+    auto op = scf::ForOp::create(b_, from, to, i32(1), initial,
+                                 [](mlir::OpBuilder&, mlir::Location, Value, ValueRange) {});
+    const Builder::InsertionGuard outside(b_);
+    b_.setInsertionPointToEnd(op.getBody());
+    scf::YieldOp::create(b_, body(b_.variable(op.getInductionVar(), extent), op.getRegionIterArgs()));
+    return op;
+  }
+
+  Values loop(const Trips& trips, ValueRange initial, Body body) {
+    if (!trips.count) return b_.loop(trips.most, 1, initial, body);
+    return loop(i32(0), trips.count, trips.most, initial, body).getResults();
+  }
+
+  Trips wholeVectorsOf(const Trips& trips) {
+    if (!trips.count) return {trips.most / tiling_.lanes};
+    return {trips.most / tiling_.lanes, arith::DivUIOp::create(b_, trips.count, i32(tiling_.lanes))};
+  }
+
+  /// The trips after the last whole vector.
+  Values loopOverRest(const Trips& trips, ValueRange initial, Body body) {
+    if (tiling_.lanes == 1 || (!trips.count && trips.most % tiling_.lanes == 0)) return initial;
+    const Value count = trips.count ? trips.count : i32(trips.most);
+    const Value from =
+        arith::SubIOp::create(b_, count, arith::RemUIOp::create(b_, count, i32(tiling_.lanes)));
+    return loop(from, count, trips.most, initial, body).getResults();
+  }
+
+  void inLanes(function_ref<void()> body) {
+    if (tiling_.lanes == 1) return body();
+    laneLoops_.push_back(
+        loop(i32(0), i32(tiling_.lanes), tiling_.lanes, {}, [&](const Index& lane, ValueRange) {
+          lane_ = lane;
+          body();
+          lane_ = 0;
+          return Values();
+        }));
+  }
+
+  /// In the form that `vectorizeLanes` reads.
+  Value addressOf(const Index& address) {
+    const Index across = lane_ * address.factorOf(lane_);
+    Value sum = b_.emit(address - across, b_.getI32Type());
+    if (across != Index()) sum = arith::AddIOp::create(b_, sum, b_.emit(across, b_.getI32Type()));
+    return arith::IndexCastOp::create(b_, b_.getIndexType(), sum);
+  }
+
+  Value load(Value memory, const Index& address, Type type) {
+    return b_.reinterpret(memref::LoadOp::create(b_, memory, addressOf(address)), type);
+  }
+
+  void store(Value memory, const Index& address, Value value) {
+    memref::StoreOp::create(b_, b_.reinterpret(value, elementOf(memory)), memory, addressOf(address));
+  }
+
+  Values loadState(const Index& slot) {
+    Values state;
+    for (const auto [memory, type] : llvm::zip_equal(states_, code_.stateTypes()))
+      state.push_back(load(memory, slot, type));
+    return state;
+  }
+
+  void storeState(const Index& slot, ValueRange state) {
+    for (const auto [memory, value] : llvm::zip_equal(states_, state)) store(memory, slot, value);
+  }
+
+  Value resolve(Operation* placeholder, size_t number) {
+    const Builder::InsertionGuard outside(b_);
+    const Builder::At here(b_, placeholder->getLoc());
+    b_.setInsertionPoint(placeholder);
+    const Tiling::Use& use = tiling_.uses[number];
+    const Values& computed = code_.accesses()[number].computed;
+    Index address = substitute(use.address, [&](const Atom& variable) {
+      const size_t operand = llvm::find(computed, variable.variable) - computed.begin();
+      return operand < computed.size() ? b_.variable(placeholder->getOperand(operand), variable.max + 1)
+                                       : names_.lookup(variable.variable);
+    });
+    const Value memory = windows_[use.window];
+    if (use.mayStray) {
+      const Guard inside = Guard().within(address, 0, sizeOf(memory));
+      address = b_.variable(b_.select(inside, b_.emit(address, b_.getI32Type()), i32(0)), sizeOf(memory));
+    }
+    return load(memory, address, placeholder->getResult(0).getType());
+  }
+
+  /// A copy of one of the element's blocks, at the present coordinates and with real loads.
+  Values instantiate(Block* block, ValueRange arguments) {
+    mlir::IRMapping values;
+    values.map(block->getArguments(), arguments);
+    for (const Axis& axis : llvm::concat<const Axis>(tiling_.parallel, tiling_.reduced)) {
+      const auto isHere = [&](Operation* user) { return block->findAncestorOpInBlock(*user) != nullptr; };
+      if (!axis.coordinate || llvm::none_of(axis.coordinate.getUsers(), isHere)) continue;
+      values.map(axis.coordinate, b_.emit(coordinateOf(axis), axis.coordinate.getType()));
+    }
+    for (Operation& op : block->without_terminator()) {
+      Operation* copy = b_.clone(op, values);
+      copy->walk([&](mlir::UnrealizedConversionCastOp placeholder) {
+        const Value element = resolve(placeholder, *code_.accessOf(placeholder));
+        if (placeholder == copy) values.map(op.getResult(0), element);
+        placeholder.getResult(0).replaceAllUsesWith(element);
+        placeholder.erase();
+      });
+    }
+    return llvm::map_to_vector(block->getTerminator()->getOperands(),
+                               [&](Value value) { return values.lookup(value); });
+  }
+
+  void sweepPart(size_t axis, const Index& element) {
+    const bool isLead = axis == tiling_.lead;
+    const Trips trips = isLead ? tripsOfLead() : Trips{tiling_.partAlong(axis)};
+    const auto visit = [&](const Index& trip, ValueRange) {
+      names_[tiling_.parallel[axis].inner] = trip + (isLead ? firstInLead_ : 0);
+      const Index inner = element * tiling_.partAlong(axis) + trip;
+      if (axis < tiling_.laneAxis()) {
+        sweepPart(axis + 1, inner);
+      } else if (tiling_.lanesReduce) {
+        reduceInLanes(inner);
+      } else {
+        computeElement(inner);
+      }
+      return Values();
+    };
+    if (axis < tiling_.laneAxis() || tiling_.lanesReduce) {
+      loop(trips, {}, visit);
+      return;
+    }
+    loop(wholeVectorsOf(trips), {}, [&](const Index& vector, ValueRange) {
+      inLanes([&] { visit(vector * tiling_.lanes + lane_, {}); });
+      return Values();
+    });
+    loopOverRest(trips, {}, visit);
+  }
+
+  /// Runs the chunk's outer loops, and leaves the innermost to `innermost`.
+  Values sweepChunk(size_t number, ValueRange state,
+                    function_ref<Values(const Trips&, ValueRange)> innermost) {
+    const Axis& axis = tiling_.reduced[number];
+    const Trips trips = tripsAlong(axis, 0, axis.tile);
+    if (number + 1 == tiling_.reduced.size()) return innermost(trips, state);
+    return loop(trips, state, [&](const Index& trip, ValueRange carried) {
+      names_[axis.inner] = trip;
+      return sweepChunk(number + 1, carried, innermost);
+    });
+  }
+
+  Values stepAt(const Index& trip, ValueRange state) {
+    names_[tiling_.reduced.back().inner] = trip;
+    return instantiate(code_.step(), state);
+  }
+
+  /// The state that the last chunk left, or the first.
+  Values resume(const Index& slot) {
+    if (tiling_.chunks() == 1) return instantiate(code_.start(), {});
+    auto branch = scf::IfOp::create(b_, code_.stateTypes(), b_.emit(Guard().atLeast(chunk_, 1)),
+                                    /*withElseRegion=*/true);
+    const Builder::InsertionGuard outside(b_);
+    b_.setInsertionPointToEnd(branch.thenBlock());
+    scf::YieldOp::create(b_, loadState(slot));
+    b_.setInsertionPointToEnd(branch.elseBlock());
+    scf::YieldOp::create(b_, instantiate(code_.start(), {}));
+    return branch.getResults();
+  }
+
+  Guard inLastChunk() const { return Guard().atLeast(chunk_, tiling_.chunks() - 1); }
+
+  void computeElement(const Index& element) {
+    Values state;
+    if (code_.step()) {
+      state = sweepChunk(0, resume(element), [&](const Trips& trips, ValueRange carried) {
+        return loop(trips, carried, std::bind_front(&StepBuilder::stepAt, this));
+      });
+      if (tiling_.chunks() > 1) storeState(element, state);
+    }
+    b_.when(inLastChunk(), [&] { store(output_, element, instantiate(code_.finish(), state).front()); });
+  }
+
+  /// The points after a row's last whole vector go to the first lane.
+  void reduceInLanes(const Index& element) {
+    const Index first = tiling_.chunks() > 1 ? element * tiling_.lanes : 0;
+    inLanes([&] { storeState(first + lane_, resume(first + lane_)); });
+    sweepChunk(0, {}, [&](const Trips& trips, ValueRange) {
+      const Trips vectors = wholeVectorsOf(trips);
+      inLanes([&] {
+        storeState(first + lane_,
+                   loop(vectors, loadState(first + lane_), [&](const Index& vector, ValueRange carried) {
+                     return stepAt(vector * tiling_.lanes + lane_, carried);
+                   }));
+      });
+      return loopOverRest(trips, {}, [&](const Index& trip, ValueRange) {
+        storeState(first, stepAt(trip, loadState(first)));
+        return Values();
+      });
+    });
+    b_.when(inLastChunk(), [&] {
+      const Values state =
+          b_.loop(tiling_.lanes - 1, 1, loadState(first), [&](const Index& lane, ValueRange merged) {
+            Values both = merged;
+            llvm::append_range(both, loadState(first + lane + 1));
+            return instantiate(code_.merge(), both);
+          });
+      store(output_, element, instantiate(code_.finish(), state).front());
+    });
+  }
+
+  /// What reaches past the output is sent all the same, and may share its last word.
+  void clearRest() {
+    const Trips trips = tripsOfLead();
+    const int64_t part = tiling_.partAlong(tiling_.lead);
+    if (!trips.count && trips.most == part) return;
+    b_.when(inLastChunk(), [&] {
+      const Value from = arith::MulIOp::create(b_, trips.count ? trips.count : i32(trips.most),
+                                               i32(tiling_.partSize() / part));
+      loop(from, i32(tiling_.partSize()), tiling_.partSize(), {}, [&](const Index& element, ValueRange) {
+        store(output_, element, b_.zero(elementOf(output_)));
+        return Values();
+      });
+    });
+  }
+
+  ElementCode& code_;
+  const Tiling& tiling_;
+  Builder b_;
+  mlir::OwningOpRef<mlir::func::FuncOp> function_;
+  Values windows_;
+  Value output_;
+  Values states_;
+  /// What the tiling's variables stand for here. One that is missing is 0.
+  llvm::DenseMap<Value, Index> names_;
+  Index chunk_;
+  Index firstInLead_;
+  Index lane_;
+  SmallVector<scf::ForOp> laneLoops_;
+};
+
+}  // namespace
+
+mlir::OwningOpRef<mlir::func::FuncOp> buildStepFunction(ElementCode& code, const Tiling& tiling, Type output,
+                                                        mlir::Location location) {
+  return StepBuilder(code, tiling, output, location).build();
+}
+
+}  // namespace tilegauge::compiler

@@ -1,0 +1,166 @@
+#include "compiler-bridge/aie/tiling/updates.h"
+
+#include <mlir/Dialect/Utils/StaticValueUtils.h>
+
+#include "compiler-bridge/aie/tiling/members.h"
+#include "compiler-bridge/aie/tiling/resident.h"
+#include "compiler-bridge/aie/tiling/run_nest.h"
+#include "compiler-bridge/tensor/control_flow.h"
+#include "compiler-bridge/tensor/updates.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+/// Elements times trips, where each element looks at every trip.
+constexpr double kMostVisits = 0x1p33;
+
+struct InsertionLoops {
+  SmallVector<scf::ForOp> loops;
+  Extents trips;
+  Operation* insertion = nullptr;
+};
+
+bool isBearable(Value result, ArrayRef<int64_t> trips) {
+  auto visits = static_cast<double>(sizeOf(result));
+  for (const int64_t count : trips) visits *= static_cast<double>(count);
+  return visits > 0 && visits <= kMostVisits;
+}
+
+std::optional<InsertionLoops> matchInsertionLoops(Operation* outer) {
+  InsertionLoops found{.insertion = outer};
+  while (auto loop = llvm::dyn_cast_or_null<scf::ForOp>(found.insertion)) {
+    const auto trips = loop.getStaticTripCount();
+    if (!trips || loop.getNumResults() != 1 || !mlir::getConstantIntValue(loop.getLowerBound()) ||
+        !mlir::getConstantIntValue(loop.getStep()) || !loop.getRegionIterArg(0).hasOneUse()) {
+      return std::nullopt;
+    }
+    const Value next = loop.getYieldedValues().front();
+    const auto isOrdered = [&](Operation& op) {
+      return &op != next.getDefiningOp() &&
+             (isControlFlow(&op) || (isa<linalg::LinalgOp>(op) && scatters(&op)));
+    };
+    if (!next.hasOneUse() || earlierStateOf(next) != loop.getRegionIterArg(0) ||
+        llvm::any_of(*loop.getBody(), isOrdered))
+      return std::nullopt;
+    found.loops.push_back(loop);
+    found.trips.push_back(static_cast<int64_t>(trips->getLimitedValue(INT32_MAX)));
+    found.insertion = next.getDefiningOp();
+  }
+  if (found.loops.empty() || !isa<tensor::InsertOp, tensor::InsertSliceOp>(found.insertion) ||
+      !isBearable(outer->getResult(0), found.trips)) {
+    return std::nullopt;
+  }
+  return found;
+}
+
+/// The element at `at` after the insertion. Coordinates that can only be 0 are, which keeps the windows
+/// small.
+Value inserted(ElementCode& code, Operation* op, const Indices& at, Value before) {
+  const Value source = op->getOperand(0);
+  auto slice = dyn_cast<tensor::InsertSliceOp>(op);
+  const auto offsets =
+      slice ? slice.getMixedOffsets() : mlir::getAsOpFoldResult(cast<tensor::InsertOp>(op).getIndices());
+  Guard inside;
+  Index position;
+  for (const auto [d, offset] : llvm::enumerate(offsets)) {
+    const int64_t size = slice ? slice.getStaticSize(d) : 1;
+    const int64_t stride = size > 1 ? slice.getStaticStride(d) : 1;
+    const int64_t pitch = std::max<int64_t>(1, std::abs(stride));
+    const Index distance =
+        (at[d] - code.elements().offset(offset, shapeOf(op->getResult(0))[d])) * (stride < 0 ? -1 : 1);
+    inside = inside.within(distance / pitch, 0, size).within(distance % pitch, 0, 1);
+    if (size > 1) position = position * size + distance / pitch;
+  }
+  return code.builder().select(inside, code.elements().atPosition(source, position, inside), before);
+}
+
+void runInsertionLoops(Array& array, InsertionLoops found) {
+  scf::ForOp outer = found.loops.front();
+  outer.getBody()->walk([&](Operation* op) {
+    if (isa<arith::ConstantOp, tensor::EmptyOp>(op)) return;
+    for (const Value result : op->getResults()) array.stored().erase(result);
+  });
+  Nest nest{outer.getLoc(), "scatter", Extents(shapeOf(outer.getResult(0))), {}, found.trips};
+  nest.start = [&](ElementCode& code, const Indices& at) {
+    return Values{code.elements().at(outer.getInitArgs().front(), at)};
+  };
+  nest.step = [&](ElementCode& code, const Indices& at, const Indices& point, ValueRange state) {
+    for (auto [loop, trip] : llvm::zip_equal(found.loops, point)) {
+      code.elements().bind(loop.getInductionVar(), trip * *mlir::getConstantIntValue(loop.getStep()) +
+                                                       *mlir::getConstantIntValue(loop.getLowerBound()));
+    }
+    return Values{inserted(code, found.insertion, at, state.front())};
+  };
+  nest.finish = [](ElementCode&, const Indices&, ValueRange state) { return state.front(); };
+  runNest(array, nest, array.placement().of(outer.getResult(0)));
+}
+
+/// Returns false if the op's results are indexed in different ways, for then they cannot be followed
+/// together.
+bool runAsGather(Array& array, linalg::LinalgOp op) {
+  const LoopNest loops(op);
+  const auto maps = llvm::map_to_vector(
+      op->getOpResults(), [&](mlir::OpResult result) { return op.getIndexingMapMatchingResult(result); });
+  const Extents shape(shapeOf(op->getResult(0)));
+  const auto hasShape = [&](Value result) { return shapeOf(result) == ArrayRef(shape); };
+  if (!llvm::all_equal(maps) || !llvm::all_of(op->getResults(), hasShape) ||
+      !isBearable(op->getResult(0), loops.reduced.extents()))
+    return false;
+
+  Nest nest{op.getLoc(), "scatter", shape, {}, Extents(loops.reduced.extents())};
+  nest.start = [&](ElementCode& code, const Indices& at) {
+    return llvm::map_to_vector(op.getDpsInits(), [&](Value init) { return code.elements().at(init, at); });
+  };
+  nest.step = [&](ElementCode& code, const Indices& at, const Indices& trips, ValueRange state) {
+    Indices point = loops.origin();
+    placeResult(maps.front(), at, point);
+    for (const auto& [loop, trip] : llvm::zip_equal(loops.reduced.loops(), trips)) point[loop] = trip;
+    Guard reaches;
+    for (const auto& [coordinate, extent] : llvm::zip_equal(point, loops.extents))
+      reaches = reaches.within(coordinate, 0, extent);
+    const Indices written = applyMap(maps.front(), point);
+    for (const auto& [own, other] : llvm::zip_equal(at, written)) reaches = reaches.within(own - other, 0, 1);
+    Values next = code.elements().step(op, point, state, reaches);
+    for (auto [after, before] : llvm::zip_equal(next, state))
+      after = code.builder().select(reaches, after, before);
+    return next;
+  };
+  // With several results, each design must still find the earlier states of all.
+  const bool isAlone = op->getNumResults() == 1;
+  SmallVector<Place> places;
+  for (const mlir::OpResult result : op->getOpResults()) {
+    nest.finish = [&](ElementCode&, const Indices&, ValueRange state) {
+      return state[result.getResultNumber()];
+    };
+    places.push_back(isAlone ? array.placement().of(result) : array.placement().temporaryFor(result));
+    runNest(array, nest, places.back());
+  }
+  for (const auto& [place, result] : llvm::zip_equal(places, op->getResults())) {
+    if (!isAlone) runCopy(array, place, array.placement().of(result), op.getLoc());
+  }
+  return true;
+}
+
+}  // namespace
+
+bool onlyInserts(Operation* op) { return matchInsertionLoops(op).has_value(); }
+
+void runUpdate(Array& array, Operation* op) {
+  if (!isControlFlow(op) && !isa<linalg::LinalgOp>(op)) {
+    const Value result = op->getResult(0);
+    const Value earlier = earlierStateOf(result);
+    if (isReshape(op) && array.stored().contains(earlier) &&
+        array.placement().of(earlier) == array.placement().of(result))
+      return;
+    Members(array, {Pattern::Pointwise, sizeOf(result), {{result, Dispatch::Member::Role::Element, true}}})
+        .finish();
+    return;
+  }
+  if (residentBytes(op, array.stored()) > capacityOfCore(array.spec())) {
+    if (const auto loops = matchInsertionLoops(op)) return runInsertionLoops(array, *loops);
+    if (isa<linalg::LinalgOp>(op) && runAsGather(array, cast<linalg::LinalgOp>(op))) return;
+  }
+  runResident(array, op);
+}
+
+}  // namespace tilegauge::compiler
