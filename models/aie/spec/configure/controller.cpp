@@ -40,6 +40,7 @@ void Controller::freeSlot(TileId tile, int32_t id) { emit(controller::FreeSlot{t
 void Controller::run(const sequence::Sync& sync) {
   if (!draft_.hasChannel(sync.channel, *location_)) return;
   cycles_ += costs_.syncCycles;
+  if (expectsToken(sync.channel)) --tokens_[sync.channel];
   emit(draft_.traceChannels.contains(sync.channel) ? Action{} : controller::Sync{sync.channel});
 }
 
@@ -53,6 +54,7 @@ void Controller::run(const sequence::PushQueue& push) {
 void Controller::enqueue(const ChannelId& channel, const QueueEntry& entry) {
   if (!draft_.hasChannel(channel, *location_)) return;
   checkChain(channel, entry.descriptor);
+  if (entry.issuesToken) ++tokens_[channel];
   emit(
       draft_.traceChannels.contains(channel)
           ? Action{}
@@ -81,11 +83,11 @@ void Controller::checkChain(const ChannelId& channel, int64_t start) {
             {slot.location, noted(*location_, "pushed here")});
         return;
       }
-      mayReach(draft_, channel, slot.memory, "memory", slot.location, *location_);
+      mayReach(draft_, channel, slot.memory, "memory", {&slot.location, location_});
       for (const auto* use : {&slot.acquire, &slot.release}) {
         if (!*use) continue;
         const Lock& lock = draft_.design.locks[(*use)->lock];
-        mayReach(draft_, channel, lock.tile, lock.name, slot.location, *location_);
+        mayReach(draft_, channel, lock.tile, lock.name, {&slot.location, location_});
       }
     }
     id = slot.fields.next == start ? std::nullopt : slot.fields.next;

@@ -21,6 +21,9 @@ class Controller {
   void writeSlot(TileId tile, int32_t id, Slot slot);
   void freeSlot(TileId tile, int32_t id);
 
+  /// Whether the tasks pushed so far issue more tokens on that channel than have been waited for.
+  bool expectsToken(const ChannelId& channel) { return tokens_[channel] > 0; }
+
   void run(const sequence::Sync& sync);
   void run(const sequence::PushQueue& push);
   void run(const sequence::WriteDescriptor& write);
@@ -61,6 +64,7 @@ class Controller {
   const Location* location_ = nullptr;
   uint64_t cycles_ = 0;
   std::map<std::pair<TileId, int64_t>, Shadow> shadows_;
+  std::map<ChannelId, int64_t> tokens_;
 };
 
 }  // namespace tilegauge::aie

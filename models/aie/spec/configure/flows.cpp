@@ -11,30 +11,6 @@ namespace {
 
 constexpr size_t kMaxNamed = 8;
 
-Bundle oppositeOf(Bundle side) {
-  if (side == Bundle::North || side == Bundle::South)
-    return side == Bundle::North ? Bundle::South : Bundle::North;
-  return side == Bundle::East ? Bundle::West : Bundle::East;
-}
-
-/// The ports of a bundle other than the DMA's, into a switch or out of it. From mlir-aie's target model.
-int32_t portsOf(const Spec& spec, TileId tile, Bundle bundle, bool isInput) {
-  const TileKind kind = spec.kindOf(tile);
-  const int32_t outside = kind != TileKind::Shim ? 0 : isInput ? 8 : 6;
-  switch (bundle) {
-    case Bundle::Core: return kind == TileKind::Core ? 1 : 0;
-    case Bundle::Fifo: return kind == TileKind::Memory ? 0 : 1;
-    case Bundle::Control: return 1;
-    case Bundle::Trace: return !isInput ? 0 : kind == TileKind::Core ? 2 : 1;
-    case Bundle::Noc: return kind == TileKind::Shim ? 4 : 0;
-    case Bundle::Plio: return outside;
-    default: break;
-  }
-  if (bundle == Bundle::South && kind == TileKind::Shim) return outside;
-  const Link out{tile, bundle};
-  return wiresOf(spec, isInput ? Link{neighbourOf(out), oppositeOf(bundle)} : out);
-}
-
 /// Gathers the flows into routes, each of one source and one packet id.
 class FlowReader {
  public:
@@ -66,14 +42,9 @@ class FlowReader {
       return draft_.hasChannel({port.tile, isInput ? Direction::MM2S : Direction::S2MM, port.index},
                                location);
     if (!draft_.hasTile(port.tile, location)) return false;
-    const int32_t count = portsOf(draft_.spec, port.tile, port.bundle, isInput);
-    if (port.index >= 0 && port.index < count) return true;
-    draft_.report(kResourceRule,
-                  fmt::format("a flow {} {}, where the switch of that {} has {} such {}",
-                              isInput ? "from" : "to", toString(port), nameOf(draft_.spec.kindOf(port.tile)),
-                              count, isInput ? "inputs" : "outputs"),
-                  {location});
-    return false;
+    const std::string problem = problemOfPort(draft_.spec, port, isInput);
+    if (!problem.empty()) draft_.report(kResourceRule, problem, {location});
+    return problem.empty();
   }
 
   bool claim(const Port& port, bool isInput, const Flow& flow) {

@@ -124,23 +124,6 @@ class Router {
 
 }  // namespace
 
-TileId neighbourOf(const Link& link) {
-  const auto towards = [&](Bundle plus, Bundle minus) { return (link.side == plus) - (link.side == minus); };
-  return {link.from.column + towards(Bundle::East, Bundle::West),
-          link.from.row + towards(Bundle::North, Bundle::South)};
-}
-
-int32_t wiresOf(const Spec& spec, const Link& link) {
-  if (!spec.contains(link.from) || !spec.contains(neighbourOf(link))) return 0;
-  switch (link.side) {
-    case Bundle::North: return 6;
-    case Bundle::South: return 4;
-    case Bundle::East:
-    case Bundle::West: return spec.kindOf(link.from) == TileKind::Memory ? 0 : 4;
-    default: return 0;
-  }
-}
-
 std::optional<Link> negotiate(const Spec& spec, std::span<Net> nets) { return Router(spec).negotiate(nets); }
 
 }  // namespace tilegauge::aie

@@ -4,21 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "models/aie/spec/spec.h"
+#include "models/aie/spec/switches.h"
 
 namespace tilegauge::aie {
-
-/// All the wires from one switch to its neighbour on one side.
-struct Link {
-  TileId from;
-  Bundle side = Bundle::North;
-
-  auto operator<=>(const Link&) const = default;
-};
-
-TileId neighbourOf(const Link& link);
-/// 0 at the array's edge, between memory tiles of one row, and for a bundle that is no side.
-int32_t wiresOf(const Spec& spec, const Link& link);
 
 /// A tree from one tile to others. A circuit needs a wire of each link to itself, and packets can share one.
 struct Net {

@@ -32,6 +32,8 @@ class Assembler {
     std::vector<int32_t> ids;
     bool isStarted = false;
     bool isFreed = false;
+    /// The `dma_free_task` since its last start.
+    const Location* freedAt = nullptr;
   };
 
   struct Holder {
@@ -128,6 +130,7 @@ class Assembler {
   void run(const sequence::StartTask& start) {
     Task& task = tasks_.at(start.task);
     task.isStarted = true;
+    task.freedAt = nullptr;
     if (task.ids.empty()) return;
     const sequence::ConfigureTask& written = *task.written;
     for (const int32_t id : task.ids) {
@@ -145,21 +148,38 @@ class Assembler {
 
   void run(const sequence::AwaitTask& await) {
     const Task& task = tasks_.at(await.task);
+    const ChannelId& channel = task.written->channel;
     if (!task.written->issuesToken) {
       draft_.report(kInvalidRule,
                     "an await of a task that issues no token, where `issue_token = true` is needed",
                     {*location_, noted(*task.location, "the task")});
+    } else if (!task.ids.empty() && !controller_.expectsToken(channel) &&
+               !exhausted_.contains(channel.tile)) {
+      draft_.report("deadlock",
+                    fmt::format("the await needs a token from {}, where {}", toString(channel),
+                                task.isStarted ? "earlier waits have taken each that the started tasks issue"
+                                               : "its task has not been started"),
+                    {*location_, noted(*task.location, "the task")});
     }
-    if (!task.ids.empty()) controller_.run(sequence::Sync{task.written->channel});
-    run(sequence::FreeTask{await.task});
+    if (!task.ids.empty()) controller_.run(sequence::Sync{channel});
+    release(await.task);
   }
 
+  /// A free may follow an await, which has freed the task already.
   void run(const sequence::FreeTask& free) {
-    Task& task = tasks_.at(free.task);
+    if (const Location* first = std::exchange(tasks_.at(free.task).freedAt, location_)) {
+      draft_.report(kInvalidRule, "the task is freed a second time",
+                    {*location_, noted(*first, "the first time")});
+    }
+    release(free.task);
+  }
+
+  void release(size_t index) {
+    Task& task = tasks_[index];
     if (std::exchange(task.isFreed, true)) return;
     const TileId tile = task.written->channel.tile;
     for (const int32_t id : task.ids) {
-      if (holdersOf(tile)[id].task == free.task) controller_.freeSlot(tile, id);
+      if (holdersOf(tile)[id].task == index) controller_.freeSlot(tile, id);
     }
   }
 

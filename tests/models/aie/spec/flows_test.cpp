@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "models/aie/spec/configure/router.h"
+#include "models/aie/spec/switches.h"
 #include "tests/models/aie/spec/designs.h"
 
 namespace tilegauge::aie::test {
@@ -10,6 +10,7 @@ namespace {
 
 using testing::Contains;
 using testing::ElementsAre;
+using testing::HasSubstr;
 using testing::IsEmpty;
 
 Port dma(TileId tile, int32_t index = 0) { return {tile, Bundle::Dma, index}; }
@@ -91,6 +92,23 @@ TEST(Flows, NeedTheirPorts) {
   EXPECT_THAT(sketch.findings("xcve2302"), isOnly("1 aie.resource", "shims of columns 2, 3, 6, 7, 10, 11"));
   sketch.design.flows[0].destinations = {{kMemory, Bundle::Core, 0}};
   EXPECT_THAT(sketch.findings(), isOnly("1 aie.resource", "has 0 such outputs"));
+}
+
+TEST(Switches, JoinOnlySomePorts) {
+  using enum Bundle;
+  const Spec spec = specOf("npu1");
+  const auto problemOf = [&](TileId tile, Bundle from, int32_t input, Bundle to, int32_t output) {
+    return problemOfConnection(spec, {tile, from, input}, {tile, to, output});
+  };
+  EXPECT_EQ(problemOf(kCore, South, 5, North, 0), "");
+  EXPECT_EQ(problemOf(kShim, South, 3, South, 2), "");
+  EXPECT_EQ(problemOf(kMemory, Trace, 0, Dma, 5), "");
+  EXPECT_THAT(problemOf(kMemory, South, 5, North, 0), HasSubstr("passes through a memory tile"));
+  EXPECT_THAT(problemOf(kCore, Dma, 0, Dma, 1), HasSubstr("turns back"));
+  EXPECT_THAT(problemOf(kCore, Trace, 0, East, 0), HasSubstr("a trace goes south"));
+  EXPECT_THAT(problemOf(kCore, North, 4, Dma, 0), HasSubstr("has 4 such inputs"));
+  EXPECT_THAT(problemOf(kCore, Dma, 0, West, 0), HasSubstr("has 0 such outputs"));
+  EXPECT_THAT(problemOf(kShim, Dma, 0, North, 0), HasSubstr("mux"));
 }
 
 TEST(Flows, OfAMatmulOnTheWholeArrayAreRouted) {

@@ -56,6 +56,7 @@ TEST_F(Sequence, ATaskCostsTheWritesThatItStandsFor) {
 
 TEST_F(Sequence, SlotsComeBackByAwaitAndFree) {
   for (int i = 0; i < 16; ++i) task();
+  step(StartTask{9});
   step(AwaitTask{9});
   step(FreeTask{3});
   task();
@@ -66,7 +67,7 @@ TEST_F(Sequence, SlotsComeBackByAwaitAndFree) {
   task();
   task();
   EXPECT_THAT(findings(),
-              isOnly("22 aie.resource", "16 are held by tasks that have not been awaited or freed"));
+              isOnly("23 aie.resource", "16 are held by tasks that have not been awaited or freed"));
 }
 
 TEST_F(Sequence, AChosenSlotMayBeReusedOnceItsTaskHasStarted) {
@@ -85,6 +86,17 @@ TEST_F(Sequence, AnAwaitNeedsAToken) {
   task({}, false);
   step(AwaitTask{0});
   EXPECT_THAT(findings(), isOnly("3 invalid-ir", "issue_token"));
+}
+
+TEST_F(Sequence, EachAwaitNeedsAStartAndATaskIsFreedOnce) {
+  task();
+  step(StartTask{0});
+  step(AwaitTask{0});
+  step(FreeTask{0});
+  EXPECT_THAT(findings(), IsEmpty());
+  step(AwaitTask{0});
+  step(FreeTask{0});
+  EXPECT_THAT(findings(), ElementsAre(HasSubstr("6 deadlock"), HasSubstr("7 invalid-ir")));
 }
 
 TEST_F(Sequence, AnUnrolledOpIsBlamedOnce) {
