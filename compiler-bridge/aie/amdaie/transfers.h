@@ -18,6 +18,7 @@ class TransferQueue {
     size_t binding = 0;
     Type element;
     pattern::Strided access;
+    bool followsBarrier = false;
     /// Earlier tasks that must have finished before this one starts.
     SmallVector<size_t, 1> after;
     bool isAwaited = false;
@@ -32,24 +33,17 @@ class TransferQueue {
 
   /// Throws Unsupported if there are too many.
   void add(Task task);
-  void endStep() { ++step_; }
-  void barrier();
+  void barrier() { isAfterBarrier_ = true; }
 
   Schedule schedule();
 
  private:
-  bool fits(const pattern::Strided& access, Type element) const;
-  void append(Task task);
-  bool extend(Task& last, const Task& next) const;
+  void requireAtMost(size_t most, const char* what) const;
 
   const aie::Spec& spec_;
   mlir::Location location_;
   std::vector<Task> tasks_;
-  /// For each connection, its latest task since the last barrier.
-  llvm::DenseMap<Value, size_t> open_;
-  /// The numbers of the tasks that follow a barrier.
-  std::vector<size_t> barriers_;
-  int64_t step_ = 0;
+  bool isAfterBarrier_ = false;
 };
 
 }  // namespace tilegauge::compiler

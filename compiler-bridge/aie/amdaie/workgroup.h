@@ -51,12 +51,10 @@ class Workgroup {
   /// need not be the buffer's, from `place.offset`. Any pattern of whole words will do: one that a shim
   /// cannot take is cut into several, and neighbours that it can take together are joined.
   ///
-  /// The work is cut into steps. Once the transfers up to the end of a step have started, all of them must be
-  /// able to finish. A step with more than three on one connection lists its outputs first, and its inputs in
-  /// the order in which the cores need them. All waits follow from that.
+  /// The controller waits for a transfer just before it starts the fourth after it on the same connection, so
+  /// each must be able to finish without what is listed after that. The order in which the cores need them does.
   void transfer(Value connection, const Place& place, const pattern::Strided& access);
-  void endStep() { transfers_.endStep(); }
-  /// Later transfers start when all earlier outputs have reached the host. It ends the step.
+  /// Later transfers start when all earlier outputs have reached the host.
   void barrier() { transfers_.barrier(); }
 
   /// The function as it stands, without the transfers, for passes to work on.
@@ -68,7 +66,6 @@ class Workgroup {
   Value tile(aie::TileId id);
   Value index(int64_t value);
   mlir::MemRefType objectType(aie::TileId tile, ArrayRef<int64_t> shape, Type element) const;
-  size_t bind(const std::string& buffer);
 
   const aie::Spec& spec_;
   const Buffers& buffers_;
@@ -77,6 +74,7 @@ class Workgroup {
   /// Before the control code.
   Builder design_;
   Builder control_;
+  llvm::StringMap<size_t> bindings_;
   std::map<aie::TileId, Value> tiles_;
   std::map<int64_t, Value> indices_;
   TransferQueue transfers_;
