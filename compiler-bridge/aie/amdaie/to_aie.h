@@ -9,8 +9,7 @@
 #include <string>
 
 #include "compiler-bridge/aie/amdaie/workgroup.h"
-#include "isa/aie/design.h"
-#include "models/aie/spec/spec.h"
+#include "compiler-bridge/design.h"
 
 // From `amdaie` to `aie` and `aiex`.
 namespace tilegauge::compiler {
@@ -24,6 +23,9 @@ std::optional<std::string> whatIsMissing(mlir::func::FuncOp function);
 mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(mlir::func::FuncOp function, const aie::Spec& spec);
 mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(const ArrayProgram& program, const aie::Spec& spec);
 
+/// As `lowerDevice` does for a device. A Refusal is in the design's verdict.
+aie::Design lowerToDesign(mlir::func::FuncOp function, const std::optional<std::vector<Argument>>& arguments,
+                          const aie::Spec& spec, const Externals& externals);
 /// With its buffers bound.
 aie::Design lowerToDesign(const ArrayProgram& program, const aie::Spec& spec);
 

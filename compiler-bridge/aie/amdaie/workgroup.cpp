@@ -3,7 +3,6 @@
 #include "compiler-bridge/core/lower.h"
 #include "compiler-bridge/dialects/amdaie/ops.h"
 #include "compiler-bridge/dialects/hal/ops.h"
-#include "compiler-bridge/frontend/storage.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -19,6 +18,19 @@ Side sideAtCore(Builder& b, Value connection) {
 
 LogicalObjectFifoPort portAt(Side side) {
   return side == Side::Target ? LogicalObjectFifoPort::Consume : LogicalObjectFifoPort::Produce;
+}
+
+Type signlessTypeOf(ElementType type, mlir::Builder& b) {
+  switch (type) {
+    case ElementType::F64: return b.getF64Type();
+    case ElementType::F32: return b.getF32Type();
+    case ElementType::F16: return b.getF16Type();
+    case ElementType::BF16: return b.getBF16Type();
+    case ElementType::F8E4M3: return b.getType<mlir::Float8E4M3FNType>();
+    case ElementType::F8E5M2: return b.getType<mlir::Float8E5M2Type>();
+    case ElementType::I1: return b.getI1Type();
+    default: return b.getIntegerType(8 * tilegauge::bytesOf(type));
+  }
 }
 
 amdaie::Access written(mlir::MLIRContext* context, const pattern::Strided& access) {
@@ -123,7 +135,7 @@ ArrayProgram Workgroup::finish() {
   Values memories;
   for (const auto [number, name] : llvm::enumerate(program_.buffers)) {
     const TensorType& type = buffers_.at(name).type;
-    const auto memory = mlir::MemRefType::get(type.elements(), toMlirType(type.element, design_.getContext()));
+    const auto memory = mlir::MemRefType::get(type.elements(), signlessTypeOf(type.element, design_));
     memories.push_back(hal::InterfaceBindingSubspanOp::create(design_, memory, number, program_.buffers.size()));
   }
 

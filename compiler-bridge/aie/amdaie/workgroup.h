@@ -57,8 +57,8 @@ class Workgroup {
   /// Later transfers start when all earlier outputs have reached the host.
   void barrier() { transfers_.barrier(); }
 
-  /// The function as it stands, without the transfers, for passes to work on.
-  mlir::func::FuncOp function() const { return function_; }
+  /// As it stands, without the transfers, for passes to work on.
+  Operation* controlCode() const { return control_.getInsertionBlock()->getParentOp(); }
   /// Appends the transfers and their waits to the control code.
   ArrayProgram finish();
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -59,6 +60,9 @@ struct ProductTiling {
   std::array<int64_t, 2> passes{};
   /// How many rows or columns of cores get their operand through one shim, for longer runs in DRAM.
   std::array<int64_t, 2> group{};
+  /// The copies in L1 of each operand's tile, and of the result's.
+  int64_t stages = 2;
+  int64_t resultStages = 1;
 };
 
 struct ProductPlan {
@@ -70,6 +74,8 @@ struct ProductPlan {
   /// For each matrix that the DMAs cannot take as it lies: the batch, rows and columns of a dense copy in
   /// row-major order, padded with zeros, that must stand in for it.
   std::vector<std::optional<std::array<int64_t, 3>>> copies;
+  /// For each matrix, or its copy: the strides of the batch, the rows and the columns.
+  std::vector<std::array<int64_t, 3>> strides;
 };
 
 /// Throws InputError at `call` for choices that make no sense on an AIE array, and Unsupported for those that
@@ -81,7 +87,7 @@ void checkAieChoices(const Choices& choices, const Location& call);
 std::optional<ProductPlan> planProduct(const Product& product, const aie::Spec& spec, const Choices& choices,
                                        const Location& call);
 
-/// `product` is the one that was planned, with the copies in their matrices' places.
+/// `product` is the one that was planned, with the places of the copies. Its strides are not read.
 ArrayProgram buildProduct(const Product& product, const ProductPlan& plan, const std::string& name,
                           mlir::Location location, const aie::Spec& spec, const Buffers& buffers);
 

@@ -1,0 +1,244 @@
+#include "compiler-bridge/aie/matmul/core_program.h"
+
+#include <mlir/Dialect/Arith/Utils/Utils.h>
+#include <mlir/Dialect/Utils/StaticValueUtils.h>
+
+namespace tilegauge::compiler {
+namespace {
+
+using mlir::AffineExpr;
+using mlir::AffineMap;
+using mlir::utils::IteratorType;
+
+/// Some elements of a dense memref.
+Value window(Builder& b, Value memory, mlir::OpFoldResult offset, ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides) {
+  return memref::ReinterpretCastOp::create(b, memory, offset, mlir::getAsIndexOpFoldResult(b.getContext(), sizes),
+                                           mlir::getAsIndexOpFoldResult(b.getContext(), strides));
+}
+
+/// Bytes as elements of a type.
+Value viewOf(Builder& b, Value bytes, Type element) {
+  const auto type = mlir::MemRefType::get(sizeOf(bytes) / bytesOf(element), element, AffineMap(),
+                                          cast<mlir::MemRefType>(bytes.getType()).getMemorySpace());
+  return memref::ViewOp::create(b, type, bytes, b.zero(b.getIndexType()), ValueRange());
+}
+
+/// The part from `begin` to `end` of one dimension.
+Value sliceOf(Builder& b, Value memory, size_t dimension, int64_t begin, int64_t end) {
+  SmallVector<int64_t> sizes(shapeOf(memory));
+  if (end - begin == sizes[dimension]) return memory;
+  SmallVector<int64_t> offsets(sizes.size(), 0);
+  offsets[dimension] = begin;
+  sizes[dimension] = end - begin;
+  return memref::SubViewOp::create(b, memory, offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
+}
+
+/// A `linalg.generic` on memrefs, the last of which is its output. The last `reduced` loops are reductions.
+void generic(Builder& b, ValueRange memories, ArrayRef<SmallVector<AffineExpr>> indices, size_t loops, size_t reduced,
+             function_ref<Value(ValueRange elements)> payload) {
+  const auto maps = llvm::map_to_vector(indices, [&](ArrayRef<AffineExpr> each) { return AffineMap::get(loops, 0, each, b.getContext()); });
+  SmallVector<IteratorType> iterators(loops - reduced, IteratorType::parallel);
+  iterators.append(reduced, IteratorType::reduction);
+  auto op = linalg::GenericOp::create(b, memories.drop_back(), memories.take_back(), maps, iterators);
+  const Builder::InsertionGuard outside(b);
+  Block* body = b.createBlock(&op.getRegion());
+  for (const Value memory : memories) body->addArgument(elementOf(memory), b.getLoc());
+  linalg::YieldOp::create(b, payload(body->getArguments()));
+}
+
+class CoreProgram {
+ public:
+  CoreProgram(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry, const CorePorts& ports)
+      : product_(product), g_(geometry), tiling_(geometry.tiling), ports_(ports), sumType_(sumTypeOf(product)) {
+    if (!g_.problem.sumsInResult) {
+      const auto [r, t, s] = tiling_.instruction;
+      ownSums_ = workgroup.buffer(ports.tile, packedShape({tiling_.core[kM], tiling_.core[kN]}, {r, t}), sumType_);
+    }
+    for (const Parcel& parcel : g_.parcels) {
+      staging_.push_back(workgroup.buffer(ports.tile, parcel.stagingBytes, mlir::IntegerType::get(sumType_.getContext(), 8)));
+    }
+  }
+
+  void build(Builder& b) {
+    repeat(b, g_.allBlocks() * g_.passesOfBlock(), [&](const Index&) { pass(b); });
+  }
+
+ private:
+  static void repeat(Builder& b, int64_t trips, function_ref<void(const Index&)> body) {
+    b.loop(trips, 1, {}, [&](const Index& trip, ValueRange) {
+      body(trip);
+      return Values();
+    });
+  }
+
+  void discard(Builder& b, int64_t trips, ArrayRef<Value> connections) const {
+    repeat(b, trips, [&](const Index&) {
+      for (const Value connection : connections) {
+        Workgroup::acquire(b, connection);
+        Workgroup::release(b, connection);
+      }
+    });
+  }
+
+  /// The first trip is peeled to join the fill, and the last to join the consumers.
+  void pass(Builder& b) {
+    for (const auto [parcel, staging] : llvm::zip_equal(g_.parcels, staging_)) receive(b, parcel, staging);
+    const Value sums = ownSums_ ? ownSums_ : Workgroup::acquire(b, ports_.result);
+    start(b, sums);
+
+    // The last object in L2 starts with what the one before it has ended with.
+    const int64_t k = tiling_.core[kK];
+    const int64_t repeated = g_.blocks(kK) * tiling_.depth - g_.problem.extents[kK];
+    const int64_t before = repeated == 0 ? 0 : (g_.blocks(kK) - 1) * tiling_.depth / k;
+    const int64_t after = g_.problem.extents[kK] / k - before;
+    const auto whole = [&](int64_t trips) { repeat(b, trips, [&](const Index&) { trip(b, sums, 0); }); };
+    whole(1);
+    if (before > 0) {
+      whole(before - 1);
+      discard(b, repeated / k, ports_.operands);
+      if (repeated % k != 0) trip(b, sums, repeated % k);
+    }
+    const int64_t left = before > 0 ? after : after - 1;
+    if (left > 0) {
+      whole(left - 1);
+      whole(1);
+    }
+
+    finish(b, sums, ownSums_ ? Workgroup::acquire(b, ports_.result) : sums);
+    Workgroup::release(b, ports_.result);
+  }
+
+  /// Undoes the packing of the object that the parcel came in.
+  void receive(Builder& b, const Parcel& parcel, Value staging) const {
+    const OperandFlow& carrier = g_.operands[kM];
+    const Value connection = ports_.operands[kM];
+    const int64_t k = tiling_.core[kK];
+    const int64_t trips = carrier.held / k;
+    const int64_t own = ports_.column % parcel.count;
+    discard(b, own * trips, connection);
+    repeat(b, parcel.trips, [&](const Index& trip) {
+      const Value tile = Workgroup::acquire(b, connection);
+      const ArrayRef<int64_t> shape = shapeOf(tile);
+      const std::array sizes{shape[0], parcel.rows, shape[3]};
+      const Value from = window(b, tile, b.getIndexAttr(0), sizes, {sizeOf(tile) / shape[0], shape[3], 1});
+      const Value offset = b.emit(trip * (carrier.isAlongK ? k : k * carrier.width), b.getIndexType());
+      const Value to = window(b, viewOf(b, staging, elementOf(tile)), mlir::getAsOpFoldResult(offset), sizes,
+                              {shape[3], carrier.rectangle(carrier.width, carrier.held)[1], 1});
+      linalg::CopyOp::create(b, from, to);
+      Workgroup::release(b, connection);
+    });
+    discard(b, (parcel.count - own) * trips - parcel.trips, connection);
+  }
+
+  /// Leaves out the first `skipped` of the tiles' k.
+  void trip(Builder& b, Value sums, int64_t skipped) const {
+    // The loops over the instruction's tiles, and inside them, are those of the result and then k's.
+    const auto loop = [&](unsigned position) { return b.getAffineDimExpr(position); };
+    const std::array<std::array<AffineExpr, 2>, 2> across{{{loop(1), loop(2)}, {loop(0), loop(3)}}};
+    const int64_t step = tiling_.instruction[kK];
+    Values memories;
+    SmallVector<SmallVector<AffineExpr>> indices;
+    for (const size_t side : {kM, kN}) {
+      const bool isAlongK = g_.operands[side].isAlongK;
+      const size_t steps = isAlongK ? 0 : 1;
+      Value tile = Workgroup::acquire(b, ports_.operands[side]);
+      tile = sliceOf(b, tile, steps, skipped / step, shapeOf(tile)[steps]);
+      if (skipped % step != 0) {
+        // Both sides, since zero times infinity is no zero.
+        const Value seen = sliceOf(b, sliceOf(b, tile, steps, 0, 1), isAlongK ? 3 : 2, 0, skipped % step);
+        linalg::FillOp::create(b, b.zero(elementOf(tile)), seen);
+      }
+      memories.push_back(tile);
+      const auto [outer, inner] = across[side];
+      indices.push_back(isAlongK ? SmallVector<AffineExpr>{loop(4), outer, inner, loop(5)}
+                                 : SmallVector<AffineExpr>{outer, loop(4), loop(5), inner});
+    }
+    memories.push_back(sums);
+    indices.push_back({loop(0), loop(1), loop(2), loop(3)});
+    generic(b, memories, indices, 6, 2, [&](ValueRange elements) { return multiplyAdd(b, elements); });
+    for (const Value connection : ports_.operands) Workgroup::release(b, connection);
+  }
+
+  Value multiplyAdd(Builder& b, ValueRange elements) const {
+    const auto wide = [&](size_t side) {
+      return mlir::convertScalarToDtype(b, b.getLoc(), elements[side], sumType_, product_.isUnsigned[side]);
+    };
+    const Value left = wide(kM);
+    const Value right = wide(kN);
+    if (sumType_.isFloat()) return arith::AddFOp::create(b, elements[2], arith::MulFOp::create(b, left, right));
+    return arith::AddIOp::create(b, elements[2], arith::MulIOp::create(b, left, right));
+  }
+
+  /// Computes each element of `output` from that of `sums`, which may be null, and of each extra.
+  void map(Builder& b, Value sums, Value output, function_ref<Value(Value sum, ValueRange extras)> payload) const {
+    const auto all = llvm::map_to_vector(llvm::seq(4), [&](int loop) { return b.getAffineDimExpr(loop); });
+    const auto extras = ArrayRef(product_.matrices).drop_front(Product::kFirstExtra);
+    const ArrayRef<int64_t> shape = shapeOf(output);
+    Values memories;
+    SmallVector<SmallVector<AffineExpr>> indices;
+    for (const auto [parcel, staging, extra] : llvm::zip_equal(g_.parcels, staging_, extras)) {
+      const int64_t pitch = parcel.byColumn ? tiling_.core[kN] : 1;
+      const std::array<int64_t, 4> everyStride{shape[3], shape[2] * pitch, pitch, 1};
+      SmallVector<int64_t> sizes;
+      SmallVector<int64_t> strides;
+      indices.emplace_back();
+      for (const auto [loop, varies] : llvm::enumerate(std::array{parcel.byColumn, parcel.byRow, parcel.byRow, parcel.byColumn})) {
+        if (!varies) continue;
+        sizes.push_back(shape[loop]);
+        strides.push_back(everyStride[loop]);
+        indices.back().push_back(all[loop]);
+      }
+      const int64_t offset = parcel.byColumn && !parcel.byRow ? ports_.column * tiling_.core[kN] : 0;
+      memories.push_back(window(b, viewOf(b, staging, storageTypeOf(extra.place.element)), b.getIndexAttr(offset), sizes, strides));
+    }
+    if (sums && sums != output) memories.push_back(sums);
+    memories.push_back(output);
+    indices.resize(memories.size(), SmallVector<AffineExpr>(all));
+    generic(b, memories, indices, 4, 0, [&](ValueRange elements) {
+      Values values;
+      for (const auto [element, extra] : llvm::zip(elements, extras)) values.push_back(b.reinterpret(element, extra.place.element));
+      return b.reinterpret(payload(elements[extras.size()], values), elementOf(output));
+    });
+  }
+
+  void start(Builder& b, Value sums) const {
+    if (!product_.start) {
+      linalg::FillOp::create(b, b.zero(sumType_), sums);
+      return;
+    }
+    map(b, nullptr, sums, [&](Value, ValueRange extras) { return product_.start(b, extras); });
+  }
+
+  void finish(Builder& b, Value sums, Value result) const {
+    if (!product_.finish) return;
+    map(b, sums, result, [&](Value sum, ValueRange extras) { return product_.finish(b, sum, extras); });
+  }
+
+  const Product& product_;
+  const ProductGeometry& g_;
+  const ProductTiling& tiling_;
+  const CorePorts& ports_;
+  Type sumType_;
+  /// Null where the sums are kept in the result's object.
+  Value ownSums_;
+  Values staging_;
+};
+
+}  // namespace
+
+Type storageTypeOf(Type element) {
+  const bool isFull = !element.isIndex() && bitsOf(element) == 8 * bytesOf(element);
+  return isFull ? element : mlir::IntegerType::get(element.getContext(), 8 * bytesOf(element));
+}
+
+std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instruction) {
+  return {tile[1] / instruction[1], tile[0] / instruction[0], instruction[0], instruction[1]};
+}
+
+void addProductCore(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry,
+                    const CorePorts& ports) {
+  CoreProgram program(workgroup, product, geometry, ports);
+  workgroup.core(ports.tile, ports.operands, ports.result, [&](Builder& b) { program.build(b); });
+}
+
+}  // namespace tilegauge::compiler

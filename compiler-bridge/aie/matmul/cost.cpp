@@ -1,0 +1,123 @@
+#include "compiler-bridge/aie/matmul/cost.h"
+
+#include <numeric>
+
+#include "models/aie/spec/vliw/timing.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+/// Of the four locks of a trip, and of choosing its two buffers.
+constexpr double kTripCycles = 64;
+/// How much of what is not the bottleneck fails to hide behind it.
+constexpr double kExposed = 0.08;
+/// A copy is scalar code as much as data movement.
+constexpr double kCopyPasses = 4;
+
+class Cost {
+ public:
+  Cost(const ProductGeometry& geometry, const aie::Spec& spec)
+      : g_(geometry), tiling_(geometry.tiling), spec_(spec), length_(g_.blocks(kK) * tiling_.depth) {}
+
+  // The next four are for one pass.
+
+  double cores(ElementType operands) const {
+    const auto [m, n, k] = tiling_.core;
+    const ElementType sums = isFloat(operands) ? ElementType::F32 : ElementType::I32;
+    const double trip = aie::productCycles(spec_, {m, k, n, operands, sums}) + kTripCycles;
+    const double sweep = static_cast<double>(g_.tileElements() * aie::kWordBytes) / spec_.vliw.storeBytes;
+    const bool waitsForDrain = g_.problem.sumsInResult && tiling_.resultStages == 1;
+    return trip * divideCeilSigned(g_.problem.extents[kK], k) + 2 * sweep + stream(parcelBytes()) +
+           (waitsForDrain ? stream(tileBytes()) : 0);
+  }
+
+  double streams() const {
+    double longest = stream(tiling_.cores[kM] * tileBytes());
+    for (const size_t side : {kM, kN}) {
+      const OperandFlow& flow = g_.operands[side];
+      longest = std::max(longest, stream(bytesToCore(side)) * std::max(1.0, 1.0 * flow.group / flow.repeats));
+    }
+    return longest;
+  }
+
+  double dram() const {
+    double cycles = moving(Product::kResult, {tiling_.cores[kM] * tiling_.core[kM], tiling_.core[kN]}) * tiling_.cores[kN];
+    for (const size_t side : {kM, kN}) {
+      const OperandFlow& flow = g_.operands[side];
+      const double objects = 1.0 * flow.fifos * length_ / tiling_.depth / (flow.panels * flow.repeats);
+      cycles += objects * moving(side, flow.rectangle(flow.span(), tiling_.depth));
+    }
+    return cycles + tiling_.cores[kM] * parcelBytes() / spec_.dramBytesPerCycle();
+  }
+
+  double controller() const {
+    const aie::ControllerSpec& own = spec_.controller;
+    const double task = 2.0 * own.writeCycles + 7 * own.blockWordCycles + own.patchCycles + own.syncCycles;
+    const double tails = g_.problem.extents[kK] == length_ ? 1 : 2;
+    double tasks = 0;
+    for (const OperandFlow& flow : g_.operands) tasks += tails * flow.fifos / (flow.panels * flow.repeats);
+    return task * (tasks + tiling_.cores[kN] + 2 * tiling_.cores[kM] * g_.parcelObjects());
+  }
+
+  /// Until the first trip can start, and after the last has ended.
+  double ends() const {
+    double first = 0;
+    double together = 0;
+    for (const size_t side : {kM, kN}) {
+      const OperandFlow& flow = g_.operands[side];
+      first = std::max(first, stream(flow.objectBytes() + flow.width * tiling_.core[kK] * flow.elementBytes));
+      together += flow.fifos * moving(side, flow.rectangle(flow.span(), flow.held));
+    }
+    const double last = moving(Product::kResult, {tiling_.cores[kM] * tiling_.core[kM], tiling_.core[kN]});
+    return std::max(first, together) + stream(tileBytes()) +
+           std::max(stream(tiling_.cores[kM] * tileBytes()), last * tiling_.cores[kN]);
+  }
+
+  double copies() const {
+    double cycles = 0;
+    for (const auto [matrix, layout] : llvm::enumerate(g_.problem.matrices)) {
+      if (!layout.isCopy) continue;
+      const auto [batch, rows, columns] = g_.problem.shapeOf(matrix);
+      cycles += spec_.cyclesOf(spec_.launchNs) +
+                kCopyPasses * batch * rows * columns * layout.elementBytes / spec_.dramBytesPerCycle();
+    }
+    return cycles;
+  }
+
+ private:
+  double stream(int64_t bytes) const { return bytes / spec_.stream.bytesPerCycle; }
+  int64_t tileBytes() const { return g_.tileElements() * g_.resultBytes(); }
+  int64_t parcelBytes() const {
+    const OperandFlow& carrier = g_.operands[kM];
+    return g_.parcelObjects() * carrier.width * carrier.held * carrier.elementBytes;
+  }
+  int64_t bytesToCore(size_t side) const {
+    const OperandFlow& flow = g_.operands[side];
+    return flow.width * length_ * flow.elementBytes + (side == kM ? parcelBytes() : 0);
+  }
+
+  /// DRAM's time for a rectangle of a matrix.
+  double moving(size_t matrix, const Rectangle& rectangle) const {
+    const MatrixLayout& layout = g_.problem.matrices[matrix];
+    const int64_t bytes = rectangle[0] * rectangle[1] * layout.elementBytes;
+    const bool isOneRun = rectangle[1] == std::max(layout.strides[0], layout.strides[1]);
+    return bytes / (spec_.dramBytesPerCycle() * spec_.dramEfficiency(isOneRun ? bytes : bytes / rectangle[0]));
+  }
+
+  const ProductGeometry& g_;
+  const ProductTiling& tiling_;
+  const aie::Spec& spec_;
+  /// Of k, with what the last object repeats.
+  int64_t length_;
+};
+
+}  // namespace
+
+double cyclesOf(const ProductGeometry& geometry, ElementType operands, const aie::Spec& spec) {
+  const Cost cost(geometry, spec);
+  const std::array parts{cost.cores(operands), cost.streams(), cost.dram(), cost.controller()};
+  const double pass = std::lerp(std::ranges::max(parts), std::reduce(parts.begin(), parts.end()), kExposed);
+  return pass * geometry.allBlocks() * geometry.passesOfBlock() + cost.ends() + cost.copies();
+}
+
+}  // namespace tilegauge::compiler

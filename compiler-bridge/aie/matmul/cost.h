@@ -1,0 +1,10 @@
+#pragma once
+
+#include "compiler-bridge/aie/matmul/geometry.h"
+
+namespace tilegauge::compiler {
+
+/// A rough count of the cycles that the product and its copies take, good enough to rank tilings.
+double cyclesOf(const ProductGeometry& geometry, ElementType operands, const aie::Spec& spec);
+
+}  // namespace tilegauge::compiler

@@ -1,0 +1,200 @@
+#include "compiler-bridge/aie/matmul/distribute.h"
+
+#include "compiler-bridge/aie/matmul/core_program.h"
+#include "compiler-bridge/aie/matmul/host_transfers.h"
+#include "compiler-bridge/aie/passes/passes.h"
+#include "compiler-bridge/dialects/amdaie/ops.h"
+
+namespace tilegauge::compiler {
+namespace {
+
+/// Hands out the shims' channels of one direction.
+class Shims {
+ public:
+  explicit Shims(const aie::Spec& spec) {
+    for (const int32_t column : spec.shimColumns) free_.insert(free_.end(), spec.shim.channels, column);
+  }
+
+  int32_t distanceTo(int32_t column) const { return std::abs(*nearest(column) - column); }
+
+  aie::TileId take(int32_t column) {
+    const auto found = nearest(column);
+    const aie::TileId shim{*found, 0};
+    free_.erase(found);
+    return shim;
+  }
+
+ private:
+  std::vector<int32_t>::const_iterator nearest(int32_t column) const {
+    return std::ranges::min_element(free_, {}, [&](int32_t shim) { return std::abs(shim - column); });
+  }
+
+  std::vector<int32_t> free_;
+};
+
+/// A row-major stream, as it lies in a packed tile.
+pattern::Strided packing(ArrayRef<int64_t> shape) {
+  const int64_t rows = shape[1] * shape[2];
+  return {0, {{rows, shape[3]}, {shape[0], rows * shape[3]}, {shape[3], 1}}};
+}
+
+pattern::Strided run(int64_t offset, int64_t length) { return {offset, {{length, 1}}}; }
+
+class Distribution {
+ public:
+  Distribution(Workgroup& workgroup, const Product& product, const ProductPlan& plan, const aie::Spec& spec)
+      : workgroup_(workgroup),
+        b_(workgroup.control()),
+        product_(product),
+        g_(problemOf(product, plan), plan.tiling),
+        tiling_(plan.tiling),
+        spec_(spec),
+        inputs_(spec),
+        outputs_(spec) {
+    columns_ = llvm::to_vector(llvm::seq(spec.columns));
+    std::ranges::stable_sort(columns_, {}, [&](int32_t column) { return inputs_.distanceTo(column); });
+    columns_.truncate(tiling_.cores[kN]);
+    llvm::sort(columns_);
+  }
+
+  void build() {
+    std::array<Values, 2> toCores;
+    Values fromCores;
+    HostConnections host;
+    loop(g_.problem.batch, [&](Value) {
+      loop(g_.blocks(kM) * g_.blocks(kN), [&](Value) {
+        for (const size_t side : {kM, kN}) {
+          for (int64_t fifo = 0; fifo < g_.operands[side].fifos; ++fifo) {
+            host.operands[side].push_back(addOperand(side, fifo, toCores[side]));
+          }
+        }
+        for (int64_t column = 0; column < tiling_.cores[kN]; ++column) host.results.push_back(addResult(column, fromCores));
+      });
+    });
+    for (int64_t column = 0; column < tiling_.cores[kN]; ++column) {
+      for (int64_t row = 0; row < tiling_.cores[kM]; ++row) {
+        addProductCore(workgroup_, product_, g_,
+                       {coreAt(row, column), column, {toCores[kM][row], toCores[kN][column]}, fromCores[column * tiling_.cores[kM] + row]});
+      }
+    }
+    listTransfers(workgroup_, product_, g_, host);
+  }
+
+ private:
+  aie::TileId memoryAt(int64_t column) const { return {columns_[column], spec_.memoryRows}; }
+  aie::TileId coreAt(int64_t row, int64_t column) const {
+    return {columns_[column], static_cast<int32_t>(spec_.memoryRows + 1 + row)};
+  }
+
+  /// The body is given null in place of the variable if there is one trip.
+  void loop(int64_t trips, function_ref<void(Value)> body) {
+    if (trips == 1) {
+      body(nullptr);
+      return;
+    }
+    const auto index = [&](int64_t value) { return b_.integer(value, b_.getIndexType()); };
+    auto op = scf::ForOp::create(b_, index(0), index(trips), index(1));
+    const Builder::InsertionGuard outside(b_);
+    b_.setInsertionPoint(op.getBody()->getTerminator());
+    body(op.getInductionVar());
+  }
+
+  void moveBy(amdaie::Access& access, Value variable, int64_t stride) const {
+    if (!variable) return;
+    access.offsets.insert(access.offsets.begin(), variable);
+    access.sizes.insert(access.sizes.begin(), b_.getIndexAttr(1));
+    access.strides.insert(access.strides.begin(), b_.getIndexAttr(stride));
+  }
+
+  /// Returns the connection from the host, and appends those to the cores.
+  Value addOperand(size_t side, int64_t fifo, Values& toCores) {
+    const OperandFlow& flow = g_.operands[side];
+    const Type element = product_.matrices[side].place.element;
+    const int64_t k = tiling_.core[kK];
+    const aie::TileId home = memoryAt(g_.homeOf(side, fifo));
+    const Rectangle object = flow.rectangle(flow.span(), flow.held);
+    const Rectangle tile = flow.rectangle(flow.width, k);
+    const auto packed = packedShape(tile, flow.rectangle(tiling_.instruction[side], tiling_.instruction[kK]));
+    const Value l2 = workgroup_.fifo(home, object, element, ProductGeometry::kL2Stages);
+    const Value fromHost = workgroup_.connect(l2, workgroup_.host(inputs_.take(home.column), element));
+    for (int64_t part = 0; part < flow.group; ++part) {
+      const int64_t line = fifo * flow.group + part;
+      SmallVector<aie::TileId> cores;
+      for (int64_t other = 0; other < tiling_.cores[1 - side]; ++other) {
+        cores.push_back(side == kM ? coreAt(line, other) : coreAt(other, line));
+      }
+      toCores.push_back(workgroup_.connect(workgroup_.fifo(cores, packed, element, tiling_.stages), l2));
+    }
+
+    const int64_t acrossStride = flow.isAlongK ? object[1] : 1;
+    const int64_t alongStride = flow.isAlongK ? 1 : object[1];
+    const auto send = [&](Value panel, Value trip) {
+      for (const auto [part, connection] : llvm::enumerate(ArrayRef(toCores).take_back(flow.group))) {
+        const int64_t start = static_cast<int64_t>(part) * flow.width * acrossStride;
+        amdaie::Access source = amdaie::accessOf(b_.getContext(), {start, {{tile[0], object[1]}, {tile[1], 1}}});
+        moveBy(source, trip, k * alongStride);
+        moveBy(source, panel, flow.group * flow.width * acrossStride);
+        amdaie::NpuCircularDmaCpyNdOp::create(b_, connection, amdaie::accessOf(b_.getContext(), packing(packed)), source);
+      }
+    };
+    const int64_t objects = g_.blocks(kK) * tiling_.depth / flow.held + (side == kM ? g_.parcelObjects() : 0);
+    loop(g_.passesOfBlock() / (flow.panels * flow.repeats), [&](Value) {
+      loop(objects, [&](Value) {
+        workgroup_.ring(fromHost, run(0, object[0] * object[1]));
+        loop(flow.repeats, [&](Value) {
+          loop(flow.panels, [&](Value panel) { loop(flow.held / k, [&](Value trip) { send(panel, trip); }); });
+        });
+      });
+    });
+    return fromHost;
+  }
+
+  /// Returns the connection to the host, and appends those from the cores.
+  Value addResult(int64_t column, Values& fromCores) {
+    const Type element = storageTypeOf(product_.matrices[Product::kResult].place.element);
+    const int64_t rows = tiling_.cores[kM];
+    const auto [m, n, k] = tiling_.core;
+    const auto packed = packedShape({m, n}, {tiling_.instruction[kM], tiling_.instruction[kN]});
+    const Value l2 = workgroup_.fifo(memoryAt(column), {rows * m, n}, element, g_.resultL2Stages());
+    for (int64_t row = 0; row < rows; ++row) {
+      fromCores.push_back(workgroup_.connect(l2, workgroup_.fifo(coreAt(row, column), packed, element, tiling_.resultStages)));
+    }
+    const Value toHost = workgroup_.connect(workgroup_.host(outputs_.take(columns_[column]), element), l2);
+    const int64_t part = g_.tileElements();
+    loop(g_.passesOfBlock(), [&](Value) {
+      for (const auto [row, connection] : llvm::enumerate(ArrayRef(fromCores).take_back(rows))) {
+        workgroup_.ring(connection, run(static_cast<int64_t>(row) * part, part), packing(packed));
+      }
+      workgroup_.ring(toHost, {}, run(0, rows * part));
+    });
+    return toHost;
+  }
+
+  Workgroup& workgroup_;
+  Builder& b_;
+  const Product& product_;
+  ProductGeometry g_;
+  const ProductTiling& tiling_;
+  const aie::Spec& spec_;
+  Shims inputs_;
+  Shims outputs_;
+  /// Those in use: the nearest to the shims.
+  SmallVector<int32_t> columns_;
+};
+
+}  // namespace
+
+void distributeProduct(Workgroup& workgroup, const Product& product, const ProductPlan& plan,
+                       const aie::Spec& spec) {
+  Distribution(workgroup, product, plan, spec).build();
+}
+
+ArrayProgram buildProduct(const Product& product, const ProductPlan& plan, const std::string& name,
+                          mlir::Location location, const aie::Spec& spec, const Buffers& buffers) {
+  Workgroup workgroup(name, location, spec, buffers);
+  distributeProduct(workgroup, product, plan, spec);
+  amdaie::composeDmas(workgroup.controlCode(), {.isExact = true});
+  return workgroup.finish();
+}
+
+}  // namespace tilegauge::compiler
