@@ -59,7 +59,7 @@ bool assignChannels(std::span<ChannelDemand> demands, aie::TileKind kind, const 
       open.push_back(&demand);
     }
   }
-  std::ranges::stable_sort(open, std::greater(), &ChannelDemand::descriptors);
+  std::ranges::sort(open, {}, [](const ChannelDemand* each) { return std::pair(-each->descriptors, each); });
   bool fits = true;
   for (ChannelDemand* demand : open) {
     std::optional<int32_t> best;

@@ -8,6 +8,7 @@
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "isa/aie/limits.h"
 #include "isa/base/error.h"
+#include "isa/pattern/addresses.h"
 #include "isa/pattern/rewrite.h"
 
 namespace tilegauge::compiler {

@@ -52,7 +52,7 @@ class Distribution {
         inputs_(spec),
         outputs_(spec) {
     columns_ = llvm::to_vector(llvm::seq(spec.columns));
-    std::ranges::stable_sort(columns_, {}, [&](int32_t column) { return inputs_.distanceTo(column); });
+    std::ranges::sort(columns_, {}, [&](int32_t column) { return std::pair(inputs_.distanceTo(column), column); });
     columns_.truncate(tiling_.cores[kN]);
     llvm::sort(columns_);
   }

@@ -101,7 +101,7 @@ class Search {
     for (const int64_t rows : counts[kM]) {
       for (const int64_t columns : counts[kN]) all.push_back({rows, columns});
     }
-    std::ranges::stable_sort(all, std::greater(), [](const auto& cores) { return cores[kM] * cores[kN]; });
+    std::ranges::sort(all, std::greater(), [](const auto& cores) { return std::pair(cores[kM] * cores[kN], cores); });
     return all;
   }
 
