@@ -91,6 +91,10 @@ TransferQueue::Schedule TransferQueue::schedule() {
     }
   };
   for (const auto [number, task] : llvm::enumerate(tasks_)) {
+    if (const auto legal = aie::legalTask(task.access, 8 * bytesOf(task.element), aie::TileKind::Shim)) {
+      task.access = legal->access;
+      if (legal->outer.size > 1) task.access.dimensions.insert(task.access.dimensions.begin(), legal->outer);
+    }
     if (task.followsBarrier) drainOutputs(task.after);
     std::deque<size_t>& queue = queues[task.connection];
     if (queue.size() == room) {

@@ -50,17 +50,17 @@ class CoreProgram {
  public:
   CoreProgram(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry, const CorePorts& ports)
       : product_(product), g_(geometry), tiling_(geometry.tiling), ports_(ports), sumType_(sumTypeOf(product)) {
-    if (!g_.problem.sumsInResult) {
-      const auto [r, t, s] = tiling_.instruction;
-      ownSums_ = workgroup.buffer(ports.tile, packedShape({tiling_.core[kM], tiling_.core[kN]}, {r, t}), sumType_);
-    }
+    if (!g_.problem.sumsInResult) ownSums_ = workgroup.buffer(ports.tile, packedResult(tiling_), sumType_);
     for (const Parcel& parcel : g_.parcels) {
       staging_.push_back(workgroup.buffer(ports.tile, parcel.stagingBytes, mlir::IntegerType::get(sumType_.getContext(), 8)));
     }
   }
 
   void build(Builder& b) {
-    repeat(b, g_.allBlocks() * g_.passesOfBlock(), [&](const Index&) { pass(b); });
+    repeat(b, g_.blocks(kN), [&](const Index&) {
+      receiveAll(b, true);
+      repeat(b, g_.passesOfColumn(), [&](const Index&) { pass(b); });
+    });
   }
 
  private:
@@ -82,7 +82,7 @@ class CoreProgram {
 
   /// The first trip is peeled to join the fill, and the last to join the consumers.
   void pass(Builder& b) {
-    for (const auto [parcel, staging] : llvm::zip_equal(g_.parcels, staging_)) receive(b, parcel, staging);
+    receiveAll(b, false);
     const Value sums = ownSums_ ? ownSums_ : Workgroup::acquire(b, ports_.result);
     start(b, sums);
 
@@ -106,6 +106,12 @@ class CoreProgram {
 
     finish(b, sums, ownSums_ ? Workgroup::acquire(b, ports_.result) : sums);
     Workgroup::release(b, ports_.result);
+  }
+
+  void receiveAll(Builder& b, bool kept) const {
+    for (const auto [parcel, staging] : llvm::zip_equal(g_.parcels, staging_)) {
+      if (parcel.isKept == kept) receive(b, parcel, staging);
+    }
   }
 
   /// Undoes the packing of the object that the parcel came in.
@@ -233,6 +239,10 @@ Type storageTypeOf(Type element) {
 
 std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instruction) {
   return {tile[1] / instruction[1], tile[0] / instruction[0], instruction[0], instruction[1]};
+}
+
+std::array<int64_t, 4> packedResult(const ProductTiling& tiling) {
+  return packedShape({tiling.core[kM], tiling.core[kN]}, {tiling.instruction[kM], tiling.instruction[kN]});
 }
 
 void addProductCore(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry,

@@ -2,6 +2,7 @@
 
 #include <numeric>
 
+#include "isa/aie/limits.h"
 #include "models/aie/spec/vliw/timing.h"
 
 namespace tilegauge::compiler {
@@ -13,6 +14,8 @@ constexpr double kTripCycles = 64;
 constexpr double kExposed = 0.08;
 /// A copy is scalar code as much as data movement.
 constexpr double kCopyPasses = 4;
+
+constexpr int64_t kRankOfTask = 4;
 
 class Cost {
  public:
@@ -51,12 +54,16 @@ class Cost {
   }
 
   double controller() const {
-    const aie::ControllerSpec& own = spec_.controller;
-    const double task = 2.0 * own.writeCycles + 7 * own.blockWordCycles + own.patchCycles + own.syncCycles;
-    const double tails = g_.problem.extents[kK] == length_ ? 1 : 2;
-    double tasks = 0;
-    for (const OperandFlow& flow : g_.operands) tasks += tails * flow.fifos / (flow.panels * flow.repeats);
-    return task * (tasks + tiling_.cores[kN] + 2 * tiling_.cores[kM] * g_.parcelObjects());
+    const bool hasTail = g_.problem.extents[kK] != length_;
+    double tasks = tiling_.cores[kN] * tasksOf(Product::kResult, 2, g_.passesOfBlock());
+    for (const size_t side : {kM, kN}) {
+      const OperandFlow& flow = g_.operands[side];
+      const int64_t loads = g_.passesOfBlock() / (flow.panels * flow.repeats);
+      const bool isInterrupted = hasTail || (side == kM && g_.parcelObjects(false) > 0);
+      const int64_t rank = flow.isAlongK && g_.blocks(kK) > 1 ? 3 : 2;
+      tasks += flow.fifos * (hasTail ? 2 : 1) * tasksOf(side, isInterrupted ? kRankOfTask : rank, loads);
+    }
+    return taskCycles() * (tasks / passes() + 2 * tiling_.cores[kM] * parcelObjects());
   }
 
   /// Until the first trip can start, and after the last has ended.
@@ -69,7 +76,9 @@ class Cost {
       together += flow.fifos * moving(side, flow.rectangle(flow.span(), flow.held));
     }
     const double last = moving(Product::kResult, {tiling_.cores[kM] * tiling_.core[kM], tiling_.core[kN]});
-    return std::max(first, together) + stream(tileBytes()) +
+    const int64_t tasks = g_.operands[kM].fifos + g_.operands[kN].fifos +
+                          2 * tiling_.cores[kM] * (g_.parcelObjects(true) + g_.parcelObjects(false));
+    return std::max(first, together) + tasks * taskCycles() + stream(tileBytes()) +
            std::max(stream(tiling_.cores[kM] * tileBytes()), last * tiling_.cores[kN]);
   }
 
@@ -84,14 +93,48 @@ class Cost {
     return cycles;
   }
 
+  double passes() const { return 1.0 * g_.blocks(kN) * g_.passesOfColumn(); }
+
  private:
-  double stream(int64_t bytes) const { return bytes / spec_.stream.bytesPerCycle; }
-  int64_t tileBytes() const { return g_.tileElements() * g_.resultBytes(); }
-  int64_t parcelBytes() const {
-    const OperandFlow& carrier = g_.operands[kM];
-    return g_.parcelObjects() * carrier.width * carrier.held * carrier.elementBytes;
+  double taskCycles() const {
+    const aie::ControllerSpec& own = spec_.controller;
+    return 2.0 * own.writeCycles + 7 * own.blockWordCycles + own.patchCycles;
   }
-  int64_t bytesToCore(size_t side) const {
+
+  /// The tasks of one channel, if each takes as many of the loops around a pattern as it has dimensions left for.
+  double tasksOf(size_t matrix, int64_t rank, int64_t loadsOfBlock) const {
+    struct Loop {
+      int64_t trips;
+      bool moves;
+      bool isEven;
+    };
+    const auto over = [&](size_t axis) {
+      return Loop{g_.blocks(axis), matrix != 1 - axis, g_.problem.extents[axis] % g_.block(axis) == 0};
+    };
+    const Loop batch{g_.problem.batch, g_.problem.matrices[matrix].batchStride != 0, true};
+    double tasks = 1;
+    for (const auto [trips, moves, isEven] : {Loop{loadsOfBlock, true, true}, over(kM), batch, over(kN)}) {
+      if (trips == 1) continue;
+      if (rank == kRankOfTask) {
+        tasks *= trips;
+        continue;
+      }
+      const bool isCut = moves && !isEven;
+      tasks *= divideCeilSigned(trips, aie::kMaxIterationWrap) + (isCut ? 1 : 0);
+      rank = moves && !isCut ? rank + 1 : kRankOfTask;
+    }
+    return tasks;
+  }
+
+  /// In a pass, on average.
+  double parcelObjects() const { return g_.parcelObjects(false) + 1.0 * g_.parcelObjects(true) / g_.passesOfColumn(); }
+  double stream(double bytes) const { return bytes / spec_.stream.bytesPerCycle; }
+  int64_t tileBytes() const { return g_.tileElements() * g_.resultBytes(); }
+  double parcelBytes() const {
+    const OperandFlow& carrier = g_.operands[kM];
+    return parcelObjects() * carrier.width * carrier.held * carrier.elementBytes;
+  }
+  double bytesToCore(size_t side) const {
     const OperandFlow& flow = g_.operands[side];
     return flow.width * length_ * flow.elementBytes + (side == kM ? parcelBytes() : 0);
   }
@@ -117,7 +160,7 @@ double cyclesOf(const ProductGeometry& geometry, ElementType operands, const aie
   const Cost cost(geometry, spec);
   const std::array parts{cost.cores(operands), cost.streams(), cost.dram(), cost.controller()};
   const double pass = std::lerp(std::ranges::max(parts), std::reduce(parts.begin(), parts.end()), kExposed);
-  return pass * geometry.allBlocks() * geometry.passesOfBlock() + cost.ends() + cost.copies();
+  return pass * cost.passes() + cost.ends() + cost.copies();
 }
 
 }  // namespace tilegauge::compiler

@@ -58,26 +58,19 @@ class Distribution {
   }
 
   void build() {
-    std::array<Values, 2> toCores;
-    Values fromCores;
-    HostConnections host;
-    loop(g_.problem.batch, [&](Value) {
-      loop(g_.blocks(kM) * g_.blocks(kN), [&](Value) {
-        for (const size_t side : {kM, kN}) {
-          for (int64_t fifo = 0; fifo < g_.operands[side].fifos; ++fifo) {
-            host.operands[side].push_back(addOperand(side, fifo, toCores[side]));
-          }
-        }
-        for (int64_t column = 0; column < tiling_.cores[kN]; ++column) host.results.push_back(addResult(column, fromCores));
-      });
-    });
-    for (int64_t column = 0; column < tiling_.cores[kN]; ++column) {
-      for (int64_t row = 0; row < tiling_.cores[kM]; ++row) {
-        addProductCore(workgroup_, product_, g_,
-                       {coreAt(row, column), column, {toCores[kM][row], toCores[kN][column]}, fromCores[column * tiling_.cores[kM] + row]});
-      }
+    for (const size_t side : {kM, kN}) {
+      for (int64_t fifo = 0; fifo < g_.operands[side].fifos; ++fifo) connectOperand(side, fifo);
     }
-    listTransfers(workgroup_, product_, g_, host);
+    for (int64_t column = 0; column < tiling_.cores[kN]; ++column) connectResult(column);
+    for (const auto [number, result] : llvm::enumerate(fromCores_)) {
+      const auto [column, row] = std::div(static_cast<int64_t>(number), tiling_.cores[kM]);
+      addProductCore(workgroup_, product_, g_, {coreAt(row, column), column, {toCores_[kM][row], toCores_[kN][column]}, result});
+    }
+    loop(g_.blocks(kN), [&](Value) {
+      loop(g_.parcelObjects(true), [&](Value) { moveObject(kM); });
+      loop(g_.problem.batch, [&](Value) { loop(g_.blocks(kM), [&](Value) { moveBlock(); }); });
+    });
+    listTransfers(workgroup_, product_, g_, host_);
   }
 
  private:
@@ -106,68 +99,77 @@ class Distribution {
     access.strides.insert(access.strides.begin(), b_.getIndexAttr(stride));
   }
 
-  /// Returns the connection from the host, and appends those to the cores.
-  Value addOperand(size_t side, int64_t fifo, Values& toCores) {
+  std::array<int64_t, 4> packedOperand(size_t side) const {
+    const OperandFlow& flow = g_.operands[side];
+    return packedShape(flow.rectangle(flow.width, tiling_.core[kK]),
+                       flow.rectangle(tiling_.instruction[side], tiling_.instruction[kK]));
+  }
+
+  void connectOperand(size_t side, int64_t fifo) {
     const OperandFlow& flow = g_.operands[side];
     const Type element = product_.matrices[side].place.element;
-    const int64_t k = tiling_.core[kK];
     const aie::TileId home = memoryAt(g_.homeOf(side, fifo));
-    const Rectangle object = flow.rectangle(flow.span(), flow.held);
-    const Rectangle tile = flow.rectangle(flow.width, k);
-    const auto packed = packedShape(tile, flow.rectangle(tiling_.instruction[side], tiling_.instruction[kK]));
-    const Value l2 = workgroup_.fifo(home, object, element, ProductGeometry::kL2Stages);
-    const Value fromHost = workgroup_.connect(l2, workgroup_.host(inputs_.take(home.column), element));
-    for (int64_t part = 0; part < flow.group; ++part) {
-      const int64_t line = fifo * flow.group + part;
+    const Value l2 = workgroup_.fifo(home, flow.rectangle(flow.span(), flow.held), element, ProductGeometry::kL2Stages);
+    host_.operands[side].push_back(workgroup_.connect(l2, workgroup_.host(inputs_.take(home.column), element)));
+    for (int64_t line = fifo * flow.group; line < (fifo + 1) * flow.group; ++line) {
       SmallVector<aie::TileId> cores;
       for (int64_t other = 0; other < tiling_.cores[1 - side]; ++other) {
         cores.push_back(side == kM ? coreAt(line, other) : coreAt(other, line));
       }
-      toCores.push_back(workgroup_.connect(workgroup_.fifo(cores, packed, element, tiling_.stages), l2));
+      toCores_[side].push_back(workgroup_.connect(workgroup_.fifo(cores, packedOperand(side), element, tiling_.stages), l2));
     }
-
-    const int64_t acrossStride = flow.isAlongK ? object[1] : 1;
-    const int64_t alongStride = flow.isAlongK ? 1 : object[1];
-    const auto send = [&](Value panel, Value trip) {
-      for (const auto [part, connection] : llvm::enumerate(ArrayRef(toCores).take_back(flow.group))) {
-        const int64_t start = static_cast<int64_t>(part) * flow.width * acrossStride;
-        amdaie::Access source = amdaie::accessOf(b_.getContext(), {start, {{tile[0], object[1]}, {tile[1], 1}}});
-        moveBy(source, trip, k * alongStride);
-        moveBy(source, panel, flow.group * flow.width * acrossStride);
-        amdaie::NpuCircularDmaCpyNdOp::create(b_, connection, amdaie::accessOf(b_.getContext(), packing(packed)), source);
-      }
-    };
-    const int64_t objects = g_.blocks(kK) * tiling_.depth / flow.held + (side == kM ? g_.parcelObjects() : 0);
-    loop(g_.passesOfBlock() / (flow.panels * flow.repeats), [&](Value) {
-      loop(objects, [&](Value) {
-        workgroup_.ring(fromHost, run(0, object[0] * object[1]));
-        loop(flow.repeats, [&](Value) {
-          loop(flow.panels, [&](Value panel) { loop(flow.held / k, [&](Value trip) { send(panel, trip); }); });
-        });
-      });
-    });
-    return fromHost;
   }
 
-  /// Returns the connection to the host, and appends those from the cores.
-  Value addResult(int64_t column, Values& fromCores) {
+  void connectResult(int64_t column) {
     const Type element = storageTypeOf(product_.matrices[Product::kResult].place.element);
     const int64_t rows = tiling_.cores[kM];
-    const auto [m, n, k] = tiling_.core;
-    const auto packed = packedShape({m, n}, {tiling_.instruction[kM], tiling_.instruction[kN]});
-    const Value l2 = workgroup_.fifo(memoryAt(column), {rows * m, n}, element, g_.resultL2Stages());
+    const Value l2 = workgroup_.fifo(memoryAt(column), {rows * tiling_.core[kM], tiling_.core[kN]}, element, g_.resultL2Stages());
     for (int64_t row = 0; row < rows; ++row) {
-      fromCores.push_back(workgroup_.connect(l2, workgroup_.fifo(coreAt(row, column), packed, element, tiling_.resultStages)));
+      const Value l1 = workgroup_.fifo(coreAt(row, column), packedResult(tiling_), element, tiling_.resultStages);
+      fromCores_.push_back(workgroup_.connect(l2, l1));
     }
-    const Value toHost = workgroup_.connect(workgroup_.host(outputs_.take(columns_[column]), element), l2);
-    const int64_t part = g_.tileElements();
-    loop(g_.passesOfBlock(), [&](Value) {
-      for (const auto [row, connection] : llvm::enumerate(ArrayRef(fromCores).take_back(rows))) {
-        workgroup_.ring(connection, run(static_cast<int64_t>(row) * part, part), packing(packed));
+    host_.results.push_back(workgroup_.connect(workgroup_.host(outputs_.take(columns_[column]), element), l2));
+  }
+
+  void moveBlock() {
+    for (const size_t side : {kM, kN}) {
+      const OperandFlow& flow = g_.operands[side];
+      const int64_t objects = g_.blocks(kK) * tiling_.depth / flow.held + (side == kM ? g_.parcelObjects(false) : 0);
+      loop(g_.passesOfBlock() / (flow.panels * flow.repeats), [&](Value) { loop(objects, [&](Value) { moveObject(side); }); });
+    }
+    loop(g_.passesOfBlock(), [&](Value) { moveResult(); });
+  }
+
+  /// Into each of the operand's fifos in L2, and from there tile by tile to the cores.
+  void moveObject(size_t side) {
+    const OperandFlow& flow = g_.operands[side];
+    const int64_t k = tiling_.core[kK];
+    const Rectangle object = flow.rectangle(flow.span(), flow.held);
+    const Rectangle tile = flow.rectangle(flow.width, k);
+    const int64_t nextTile = flow.width * (flow.isAlongK ? object[1] : 1);
+    const amdaie::Access target = amdaie::accessOf(b_.getContext(), packing(packedOperand(side)));
+    const auto send = [&](Value panel, Value trip) {
+      for (const auto [line, connection] : llvm::enumerate(toCores_[side])) {
+        const int64_t start = static_cast<int64_t>(line) % flow.group * nextTile;
+        amdaie::Access source = amdaie::accessOf(b_.getContext(), {start, {{tile[0], object[1]}, {tile[1], 1}}});
+        moveBy(source, trip, k * (flow.isAlongK ? 1 : object[1]));
+        moveBy(source, panel, flow.group * nextTile);
+        amdaie::NpuCircularDmaCpyNdOp::create(b_, connection, target, source);
       }
-      workgroup_.ring(toHost, {}, run(0, rows * part));
+    };
+    for (const Value connection : host_.operands[side]) workgroup_.ring(connection, run(0, object[0] * object[1]));
+    loop(flow.repeats, [&](Value) {
+      loop(flow.panels, [&](Value panel) { loop(flow.held / k, [&](Value trip) { send(panel, trip); }); });
     });
-    return toHost;
+  }
+
+  void moveResult() {
+    const int64_t rows = tiling_.cores[kM];
+    const int64_t part = g_.tileElements();
+    for (const auto [number, connection] : llvm::enumerate(fromCores_)) {
+      workgroup_.ring(connection, run(static_cast<int64_t>(number) % rows * part, part), packing(packedResult(tiling_)));
+    }
+    for (const Value connection : host_.results) workgroup_.ring(connection, {}, run(0, rows * part));
   }
 
   Workgroup& workgroup_;
@@ -180,6 +182,11 @@ class Distribution {
   Shims outputs_;
   /// Those in use: the nearest to the shims.
   SmallVector<int32_t> columns_;
+  HostConnections host_;
+  /// One for each row and each column of cores.
+  std::array<Values, 2> toCores_;
+  /// One for each core, column by column.
+  Values fromCores_;
 };
 
 }  // namespace

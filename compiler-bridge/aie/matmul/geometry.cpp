@@ -39,6 +39,7 @@ ProductGeometry::ProductGeometry(const ProductProblem& given, const ProductTilin
 Parcel ProductGeometry::parcelOf(const MatrixLayout& extra) const {
   const OperandFlow& carrier = operands[kM];
   Parcel parcel{extra.strides[0] != 0, extra.strides[1] != 0};
+  parcel.isKept = !parcel.byRow && extra.batchStride == 0;
   parcel.count = parcel.byRow && parcel.byColumn ? tiling.cores[kN] : 1;
   const int64_t columns = parcel.byColumn ? tiling.core[kN] * tiling.cores[kN] / parcel.count : 1;
   parcel.bytes = std::max((parcel.byRow ? carrier.width : 1) * columns * extra.elementBytes, aie::kWordBytes);
@@ -63,9 +64,9 @@ int64_t ProductGeometry::startOfTile(size_t side, int64_t core, int64_t pass) co
   return core / flow.group * flow.span() + pass * passStride + core % flow.group * flow.width;
 }
 
-int64_t ProductGeometry::parcelObjects() const {
+int64_t ProductGeometry::parcelObjects(bool kept) const {
   int64_t objects = 0;
-  for (const Parcel& parcel : parcels) objects += parcel.count;
+  for (const Parcel& parcel : parcels) objects += parcel.isKept == kept ? parcel.count : 0;
   return objects;
 }
 

@@ -35,6 +35,8 @@ struct OperandFlow {
 struct Parcel {
   bool byRow = false;
   bool byColumn = false;
+  /// Whether it serves a whole column of blocks, as a bias does, and not just one pass.
+  bool isKept = false;
   /// One for each column of cores if it varies both ways. Otherwise a row of cores shares one.
   int64_t count = 1;
   int64_t bytes = 0;
@@ -66,9 +68,10 @@ struct ProductGeometry {
   /// Where, in a block, the tile of a row or a column of cores starts in a pass.
   int64_t startOfTile(size_t side, int64_t core, int64_t pass) const;
   int64_t passesOfBlock() const { return tiling.passes[kM] * tiling.passes[kN]; }
-  int64_t allBlocks() const { return problem.batch * blocks(kM) * blocks(kN); }
-  /// The objects of the left operand in each pass that carry extras.
-  int64_t parcelObjects() const;
+  /// The columns of blocks are the outermost loop. Then come the batch, the rows of blocks and the passes.
+  int64_t passesOfColumn() const { return problem.batch * blocks(kM) * passesOfBlock(); }
+  /// The objects of the left operand that carry extras: before each column of blocks, or before each pass.
+  int64_t parcelObjects(bool kept) const;
 
   int64_t resultBytes() const { return problem.matrices[Product::kResult].elementBytes; }
   int64_t tileElements() const { return tiling.core[kM] * tiling.core[kN]; }

@@ -13,6 +13,8 @@ class Listing {
       block_[kN] = g_.startOfBlock(kN, column);
       // A block that has moved back writes again what other channels have written. Along m, the channel is the same.
       needsBarrier_ = block_[kN] != column * g_.block(kN);
+      pass_ = {};
+      parcels(true);
       for (batch_ = 0; batch_ < g_.problem.batch; ++batch_) {
         for (int64_t row = 0; row < g_.blocks(kM); ++row) {
           block_[kM] = g_.startOfBlock(kM, row);
@@ -34,11 +36,7 @@ class Listing {
 
   void pass(int64_t number) {
     pass_ = {number / tiling_.passes[kN], number % tiling_.passes[kN]};
-    for (size_t extra = 0; extra < g_.parcels.size(); ++extra) {
-      for (int64_t column = 0; column < g_.parcels[extra].count; ++column) {
-        for (int64_t row = 0; row < tiling_.cores[kM]; ++row) parcel(extra, row, column);
-      }
-    }
+    parcels(false);
     // What L2 takes at once goes first: the other cannot finish without it.
     const size_t first = g_.operands[kM].held == tiling_.depth ? kM : kN;
     for (int64_t piece = 0; piece < g_.blocks(kK); ++piece) {
@@ -62,6 +60,14 @@ class Listing {
       std::array<int64_t, 3> starts{0, 0, g_.startOfBlock(kK, piece)};
       starts[side] = startOf(side, fifo * flow.group);
       move(connection, side, starts, {{rectangle[0], pitch}, {rectangle[1], 1}});
+    }
+  }
+
+  void parcels(bool kept) {
+    for (const auto [extra, each] : llvm::enumerate(g_.parcels)) {
+      for (int64_t column = 0; each.isKept == kept && column < each.count; ++column) {
+        for (int64_t row = 0; row < tiling_.cores[kM]; ++row) parcel(extra, row, column);
+      }
     }
   }
 

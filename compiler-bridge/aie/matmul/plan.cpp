@@ -164,8 +164,6 @@ class Search {
     for (int64_t group = 1; group <= kLargestGroup; ++group) {
       if (tiling_.cores[side] % group != 0 || (side == kM && tiling_.cores[kM] > group * tiling_.cores[kN])) continue;
       groups.push_back(group);
-      // Its runs in DRAM would be no longer.
-      if (side == kM && !problem_.matrices[kM].isTransposed()) break;
     }
     return groups;
   }
