@@ -4,6 +4,7 @@
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "isa/pattern/saturating.h"
 #include "models/aie/spec/configure/draft.h"
@@ -16,6 +17,11 @@ using pattern::plus;
 constexpr std::string_view kMemoryRule = "out-of-memory";
 /// More parts than this are counted in a message, and not named.
 constexpr size_t kMaxNamed = 12;
+constexpr int64_t kMaxRetreats = 100'000;
+
+int64_t alignUp(int64_t address, int64_t alignment) {
+  return (address + alignment - 1) / alignment * alignment;
+}
 
 int64_t sizeOf(const TileBuffer& buffer) {
   return std::min<uint64_t>(buffer.type.bytes(), std::numeric_limits<int64_t>::max());
@@ -39,12 +45,40 @@ class Gaps {
   std::optional<int64_t> takeLowest(int64_t bytes, int64_t alignment, int64_t from, int64_t to) {
     if (bytes == 0) return from;
     for (const auto [begin, end] : ends_) {
-      const int64_t address = (std::max(begin, from) + alignment - 1) / alignment * alignment;
+      const int64_t address = alignUp(std::max(begin, from), alignment);
       if (plus(address, bytes) > std::min(end, to)) continue;
       take(address, bytes);
       return address;
     }
     return std::nullopt;
+  }
+
+  /// Addresses for all the sizes, each in the lowest gap that leaves room for those after it. Empty if there
+  /// are none, or if the search is too long.
+  std::vector<int64_t> pack(const std::vector<int64_t>& sizes) const {
+    std::vector<std::pair<int64_t, int64_t>> gaps;
+    for (const auto [begin, end] : ends_) gaps.emplace_back(alignUp(begin, kWordBytes), end);
+    std::vector<int64_t> addresses;
+    std::vector<size_t> choices;
+    size_t gap = 0;
+    for (int64_t retreats = 0; addresses.size() < sizes.size();) {
+      const int64_t bytes = sizes[addresses.size()];
+      if (bytes == 0) {
+        addresses.push_back(0);
+      } else if (gap == gaps.size()) {
+        if (choices.empty() || ++retreats > kMaxRetreats) return {};
+        gap = choices.back();
+        gaps[gap++].first = addresses.back();
+        choices.pop_back();
+        addresses.pop_back();
+      } else if (gaps[gap].first + bytes > gaps[gap].second) {
+        ++gap;
+      } else {
+        addresses.push_back(std::exchange(gaps[gap].first, alignUp(gaps[gap].first + bytes, kWordBytes)));
+        choices.push_back(std::exchange(gap, 0));
+      }
+    }
+    return addresses;
   }
 
   int64_t largest() const {
@@ -147,13 +181,15 @@ class Placer {
 
   void pack() {
     std::ranges::sort(open_, {}, [](const TileBuffer* b) { return std::pair(-sizeOf(*b), b); });
-    for (TileBuffer* buffer : open_) {
-      buffer->address = gaps_.takeLowest(sizeOf(*buffer), kWordBytes, 0, spec_.memoryBytes);
-      if (buffer->address) continue;
-      refuse(fmt::format("{} needs {} bytes in one piece where the largest gap left in {} has {}",
-                         buffer->name, sizeOf(*buffer), draft_.nameOf(tile_), gaps_.largest()));
-      return;
-    }
+    std::vector<int64_t> sizes;
+    std::ranges::transform(open_, std::back_inserter(sizes), [](const TileBuffer* b) { return sizeOf(*b); });
+    const std::vector<int64_t> addresses = gaps_.pack(sizes);
+    for (size_t i = 0; i < addresses.size(); ++i) open_[i]->address = addresses[i];
+    if (!addresses.empty()) return;
+    refuse(
+        fmt::format("the buffers of {} that have no address do not fit the gaps between those that have, of "
+                    "which the largest has {} bytes",
+                    draft_.nameOf(tile_), gaps_.largest()));
   }
 
   /// Lists what the tile holds, the largest first.

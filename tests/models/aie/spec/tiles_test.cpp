@@ -44,11 +44,18 @@ TEST(Buffers, KeepTheirGivenAddresses) {
   sketch.buffer(kCore, 34000);
   EXPECT_THAT(addressesOf(sketch), ElementsAre(30000, 31024));
   sketch.design.buffers[1].type.shape = {35000};
-  EXPECT_THAT(sketch.findings(), isOnly("2 out-of-memory", "largest gap left in core tile (0, 2) has 34512"));
+  EXPECT_THAT(sketch.findings(), isOnly("2 out-of-memory", "the largest has 34512 bytes"));
   sketch.design.buffers[1].address = 0;
   EXPECT_THAT(sketch.findings(), isOnly("1 out-of-memory", "where b1 goes on to byte 34999"));
   sketch.design.buffers[1].address = 32768;
   EXPECT_THAT(sketch.findings(), isOnly("2 out-of-memory", "which has 65536"));
+}
+
+TEST(Buffers, FillGapsThatFirstFitWouldStrand) {
+  Sketch sketch;
+  sketch.buffer(kCore, 5536, 36000);
+  for (const int64_t bytes : {24000, 18000, 18000}) sketch.buffer(kCore, bytes);
+  EXPECT_THAT(addressesOf(sketch), ElementsAre(36000, 41536, 0, 18000));
 }
 
 RC_GTEST_PROP(AnyBuffers, ArePlacedApartExactlyIfTheirSumFits, ()) {
