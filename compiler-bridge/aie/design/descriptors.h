@@ -2,6 +2,7 @@
 
 #include <mlir/IR/Block.h>
 
+#include <optional>
 #include <vector>
 
 #include "compiler-bridge/aie/design/table.h"
@@ -30,8 +31,16 @@ class Operands {
   const DeviceTable& table_;
 };
 
-/// The descriptor of a block with one `dma_bd`, and its `use_lock`s and `dma_bd_packet`. `next` is not set.
+/// The descriptor of a block with one `dma_bd`, and its `use_lock`s. `next` is not set.
 aie::Descriptor readDescriptor(mlir::Block& block, const Operands& operands);
+
+/// The index of the descriptor of each block that has been read.
+using BlockDescriptors = llvm::DenseMap<mlir::Block*, size_t>;
+
+/// Appends those of the descriptors that `next_bd` leads to from `first` which are not `known`, and returns
+/// the index of the first. Nothing, if it has no `dma_bd`.
+std::optional<size_t> appendChain(mlir::Block& first, const Operands& operands, BlockDescriptors& known,
+                                  std::vector<aie::Descriptor>& descriptors);
 
 /// The descriptors that `next_bd` leads to from `first`, which comes first. Empty if it has no `dma_bd`.
 std::vector<aie::Descriptor> readChain(mlir::Block& first, const Operands& operands);
