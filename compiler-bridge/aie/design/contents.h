@@ -19,6 +19,8 @@ struct Contents {
 };
 
 /// In bytes. Saturates.
-inline int64_t sizeOf(const TensorType& type) { return std::min<uint64_t>(type.bytes(), pattern::kUnbounded); }
+inline int64_t sizeOf(const TensorType& type) {
+  return std::min<uint64_t>(type.bytes(), pattern::kUnbounded);
+}
 
 }  // namespace tilegauge::compiler

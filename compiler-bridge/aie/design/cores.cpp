@@ -45,8 +45,11 @@ class AieHooks : public CoreHooks, public CoreResources {
     const auto buffer = table.buffers.find(value);
     if (buffer == table.buffers.end()) return false;
     if (buffer->second.isHost) {
-      throw Refusal("aie.resource", fmt::format("the core of tile {} uses an external buffer, which only a shim's DMA can reach", toString(core_.tile)),
-                    {lowering.builder().location(), toLocation(value.getLoc())});
+      throw Refusal(
+          "aie.resource",
+          fmt::format("the core of tile {} uses an external buffer, which only a shim's DMA can reach",
+                      toString(core_.tile)),
+          {lowering.builder().location(), toLocation(value.getLoc())});
     }
     lowering.bindMemory(value, memoryOf(buffer->second.index, lowering.builder()));
     return true;
@@ -55,7 +58,8 @@ class AieHooks : public CoreHooks, public CoreResources {
   bool lower(mlir::Operation* op, CoreLowering& lowering) override {
     core::Builder& builder = lowering.builder();
     if (mlir::isa<aie_ir::GetStreamOp, aie_ir::PutStreamOp>(op)) checkStreamPort(op);
-    const core::Port port = mlir::isa<aie_ir::GetStreamOp, aie_ir::PutStreamOp>(op) ? core::Port::Stream : core::Port::Cascade;
+    const core::Port port =
+        mlir::isa<aie_ir::GetStreamOp, aie_ir::PutStreamOp>(op) ? core::Port::Stream : core::Port::Cascade;
     if (auto use = mlir::dyn_cast<aie_ir::UseLockOp>(op)) {
       lowerUseLock(use, lowering);
     } else if (mlir::isa<aie_ir::GetStreamOp, aie_ir::GetCascadeOp>(op)) {
@@ -74,7 +78,8 @@ class AieHooks : public CoreHooks, public CoreResources {
  private:
   static void checkStreamPort(mlir::Operation* op) {
     const int64_t index = mlir::getConstantIntValue(op->getOperand(0)).value_or(0);
-    if (index != 0) refuse(op, "aie.resource", fmt::format("this uses stream port {}, and a core has only port 0", index));
+    if (index != 0)
+      refuse(op, "aie.resource", fmt::format("this uses stream port {}, and a core has only port 0", index));
   }
 
   static void lowerUseLock(aie_ir::UseLockOp use, CoreLowering& lowering) {
@@ -86,8 +91,9 @@ class AieHooks : public CoreHooks, public CoreResources {
     const mlir::OpFoldResult amount = use.getAmount();
     const std::optional<int64_t> constant = mlir::getConstantIntValue(amount);
     const core::Value lock = lowering.valueOf(use.getLock());
-    builder.useLock(opcodeOf(use.getAction()), lock,
-                    constant ? builder.constant(*constant) : lowering.valueOf(mlir::cast<mlir::Value>(amount)));
+    builder.useLock(
+        opcodeOf(use.getAction()), lock,
+        constant ? builder.constant(*constant) : lowering.valueOf(mlir::cast<mlir::Value>(amount)));
   }
 
   const DeviceLowering& device_;
@@ -96,11 +102,13 @@ class AieHooks : public CoreHooks, public CoreResources {
   llvm::DenseMap<size_t, core::Value> memories_;
 };
 
-/// Refuses a `use_lock` whose operand is plainly no lock. One that is chosen at run time is left to the model.
+/// Refuses a `use_lock` whose operand is plainly no lock. One that is chosen at run time is left to the
+/// model.
 void checkLocks(aie_ir::CoreOp core, const DeviceTable& table) {
   for (aie_ir::UseLockOp use : allOf<aie_ir::UseLockOp>(core)) {
     mlir::Operation* maker = use.getLock().getDefiningOp();
-    if (maker && maker->getNumRegions() == 0 && maker->getNumOperands() == 0) table.lockOf(use.getLock(), use);
+    if (maker && maker->getNumRegions() == 0 && maker->getNumOperands() == 0)
+      table.lockOf(use.getLock(), use);
   }
 }
 
@@ -111,15 +119,19 @@ void lowerCores(DeviceLowering& lowering, const ObjectFifos& fifos, const Extern
   std::map<std::string, std::shared_ptr<const aie::Kernel>> kernels;
   for (aie_ir::CoreOp op : lowering.device.getOps<aie_ir::CoreOp>()) {
     if (op.getElfFile() && op.getBody().hasOneBlock() && llvm::hasSingleElement(op.getBody().front())) {
-      unsupported(op, fmt::format("this core's program is the binary '{}', and only IR can be run", op.getElfFile()->str()));
+      unsupported(op, fmt::format("this core's program is the binary '{}', and only IR can be run",
+                                  op.getElfFile()->str()));
     }
     checkLocks(op, lowering.table);
-    aie::Core core = {.tile = lowering.table.tileOf(op.getTile(), op), .stackBytes = op.getStackSize(), .location = locationOf(op)};
+    aie::Core core = {.tile = lowering.table.tileOf(op.getTile(), op),
+                      .stackBytes = op.getStackSize(),
+                      .location = locationOf(op)};
     AieHooks hooks(lowering, fifos, core);
     core.program = std::make_shared<const core::Program>(lowerCore(op.getBody(), hooks));
     for (const core::External& external : core.program->externals) {
       std::shared_ptr<const aie::Kernel>& kernel = kernels[external.name];
-      if (!kernel) kernel = bindKernel(symbols.lookup<mlir::func::FuncOp>(external.name), lowering.spec, externals);
+      if (!kernel)
+        kernel = bindKernel(symbols.lookup<mlir::func::FuncOp>(external.name), lowering.spec, externals);
       core.kernels.push_back(kernel);
     }
     checkReleases(op, symbols);

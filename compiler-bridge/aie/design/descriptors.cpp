@@ -20,23 +20,26 @@ aie::Descriptor readTransfer(aie_ir::DmaBdOp op, const Operands& operands) {
   const aie_ir::Transfer transfer = op.getTransfer();
   const Operands::Memory memory = operands.memoryOf(op.getBuffer(), op);
   const mlir::Type type = op.getBuffer().getType();
-  aie::Descriptor descriptor = {.buffer = memory.buffer,
-                                .elementBits = elementBitsOf(type, op),
-                                .length = transfer.length ? number(transfer.length) : contentsOf(type, op).elements,
-                                .padding = aie_ir::paddingOf(op.getPadDimensionsAttr()),
-                                .packet = aie_ir::headerOf(op.getPacketAttr()),
-                                .burstBytes = op.getBurstLength(),
-                                .location = locationOf(op)};
+  aie::Descriptor descriptor = {
+      .buffer = memory.buffer,
+      .elementBits = elementBitsOf(type, op),
+      .length = transfer.length ? number(transfer.length) : contentsOf(type, op).elements,
+      .padding = aie_ir::paddingOf(op.getPadDimensionsAttr()),
+      .packet = aie_ir::headerOf(op.getPacketAttr()),
+      .burstBytes = op.getBurstLength(),
+      .location = locationOf(op)};
   const int64_t viewBits = pattern::times(memory.offsetBytes, 8);
   if (viewBits % descriptor.elementBits != 0) {
-    unsupported(op, fmt::format("this view starts at byte {}, inside one of its own elements", memory.offsetBytes));
+    unsupported(
+        op, fmt::format("this view starts at byte {}, inside one of its own elements", memory.offsetBytes));
   }
   descriptor.access.offset = pattern::plus(number(transfer.offset), viewBits / descriptor.elementBits);
   for (const auto [size, stride] : llvm::zip(transfer.sizes, transfer.strides)) {
     descriptor.access.dimensions.push_back({number(size), number(stride)});
   }
   // Here it is one element, and the register holds a word of them.
-  const auto element = static_cast<uint32_t>(op.getPadValue() & llvm::maskTrailingOnes<uint32_t>(std::min<int64_t>(descriptor.elementBits, 32)));
+  const auto element = static_cast<uint32_t>(
+      op.getPadValue() & llvm::maskTrailingOnes<uint32_t>(std::min<int64_t>(descriptor.elementBits, 32)));
   for (int64_t bit = 0; bit < 32; bit += descriptor.elementBits) descriptor.padValue |= element << bit;
   if (transfer.id) descriptor.id = number(transfer.id);
   if (const aie_ir::IterationAttr iteration = op.getIterationAttr()) {
@@ -47,14 +50,16 @@ aie::Descriptor readTransfer(aie_ir::DmaBdOp op, const Operands& operands) {
 }
 
 [[noreturn]] void refuseSecond(mlir::Operation* second, const Location& first, std::string_view what) {
-  throw Refusal("invalid-ir", fmt::format("this is the second {} of its block, and a descriptor has one", what),
+  throw Refusal("invalid-ir",
+                fmt::format("this is the second {} of its block, and a descriptor has one", what),
                 {locationOf(second), first, locationOf(second->getParentOp())});
 }
 
 bool hasTransfer(mlir::Block& block) {
   if (!block.getOps<aie_ir::DmaBdOp>().empty()) return true;
   if (!block.empty() && mlir::isa<aie_ir::NextBdOp>(block.back())) {
-    refuse(&block.back(), "invalid-ir", "this block names a next descriptor, and has no aie.dma_bd of its own");
+    refuse(&block.back(), "invalid-ir",
+           "this block names a next descriptor, and has no aie.dma_bd of its own");
   }
   return false;
 }
@@ -74,7 +79,8 @@ size_t Operands::lockOf(mlir::Value value, mlir::Operation* user) const { return
 
 aie::Descriptor readDescriptor(mlir::Block& block, const Operands& operands) {
   const auto transfers = llvm::to_vector(block.getOps<aie_ir::DmaBdOp>());
-  if (transfers.empty()) refuse(block.getParentOp(), "invalid-ir", "a descriptor's block needs an aie.dma_bd");
+  if (transfers.empty())
+    refuse(block.getParentOp(), "invalid-ir", "a descriptor's block needs an aie.dma_bd");
   if (transfers.size() > 1) refuseSecond(transfers[1], locationOf(transfers[0]), "aie.dma_bd");
   aie::Descriptor descriptor = readTransfer(transfers[0], operands);
   for (aie_ir::UseLockOp use : block.getOps<aie_ir::UseLockOp>()) {

@@ -19,7 +19,8 @@ namespace {
 using Arguments = std::optional<std::vector<Argument>>;
 
 void checkFamily(aie_ir::DeviceOp device) {
-  if (device.getMachine() == "xcvc1902") unsupported(device, "xcvc1902 is a first-generation array, which is not modelled");
+  if (device.getMachine() == "xcvc1902")
+    unsupported(device, "xcvc1902 is a first-generation array, which is not modelled");
 }
 
 /// A core's program may be copied while it is lowered, and a declaration must stay one.
@@ -31,17 +32,20 @@ void hoistDeclarations(aie_ir::DeviceOp device) {
   }
 }
 
-void readHostBuffers(aie_ir::RuntimeSequenceOp sequence, const Arguments& arguments, DeviceLowering& lowering) {
+void readHostBuffers(aie_ir::RuntimeSequenceOp sequence, const Arguments& arguments,
+                     DeviceLowering& lowering) {
   std::vector<aie::HostBuffer>& buffers = lowering.design.hostBuffers;
   const auto add = [&](mlir::Value value, aie::HostBuffer buffer) {
     lowering.table.buffers[value] = {.isHost = true, .index = buffers.size()};
     buffers.push_back(std::move(buffer));
   };
-  for (const mlir::BlockArgument value : sequence ? sequence.getBody()->getArguments() : mlir::Block::BlockArgListType()) {
+  for (const mlir::BlockArgument value :
+       sequence ? sequence.getBody()->getArguments() : mlir::Block::BlockArgListType()) {
     const auto type = mlir::dyn_cast<mlir::BaseMemRefType>(value.getType());
     if (!type) continue;
-    aie::HostBuffer buffer = {.type = type.hasStaticShape() ? contentsOf(type, sequence).type : describe(type, sequence).type,
-                              .location = locationOf(sequence)};
+    aie::HostBuffer buffer = {
+        .type = type.hasStaticShape() ? contentsOf(type, sequence).type : describe(type, sequence).type,
+        .location = locationOf(sequence)};
     if (!type.hasRank()) buffer.type.shape = {kDynamicSize};
     const Argument* argument = arguments ? &arguments->at(value.getArgNumber()) : nullptr;
     if (const auto* pointer = argument ? std::get_if<Argument::Pointer>(&argument->value) : nullptr) {
@@ -64,7 +68,8 @@ void readBuffers(DeviceLowering& lowering) {
     const Location location = locationOf(op);
     lowering.table.buffers[op] = {.index = buffers.size()};
     if (op.getSymName()) lowering.table.bufferSymbols.try_emplace(*op.getSymName(), buffers.size());
-    buffers.push_back({.name = op.getSymName() ? op.getSymName()->str() : fmt::format("the buffer of line {}", location.line),
+    buffers.push_back({.name = op.getSymName() ? op.getSymName()->str()
+                                               : fmt::format("the buffer of line {}", location.line),
                        .tile = lowering.table.tileOf(op.getTile(), op),
                        .type = contents.type,
                        .address = op.getAddress(),
@@ -84,7 +89,8 @@ void readLocks(DeviceLowering& lowering) {
   std::vector<aie::Lock>& locks = lowering.design.locks;
   for (aie_ir::LockOp op : allOf<aie_ir::LockOp>(lowering.device)) {
     lowering.table.locks[op] = locks.size();
-    locks.push_back({nameOf(op), lowering.table.tileOf(op.getTile(), op), op.getLockID(), op.getInit(), locationOf(op)});
+    locks.push_back(
+        {nameOf(op), lowering.table.tileOf(op.getTile(), op), op.getLockID(), op.getInit(), locationOf(op)});
   }
   // Older programs set a lock's first value with a release in the device itself.
   for (aie_ir::UseLockOp use : lowering.device.getOps<aie_ir::UseLockOp>()) {
@@ -98,13 +104,16 @@ void readLocks(DeviceLowering& lowering) {
 
 void readAllocations(DeviceLowering& lowering) {
   for (auto op : lowering.device.getOps<aie_ir::ShimDmaAllocationOp>()) {
-    const aie::ChannelId channel = {lowering.table.tileOf(op.getTile(), op), op.getChannelDir(), narrowed(op.getChannelIndex())};
+    const aie::ChannelId channel = {lowering.table.tileOf(op.getTile(), op), op.getChannelDir(),
+                                    narrowed(op.getChannelIndex())};
     if (lowering.spec.kindOf(channel.tile) != aie::TileKind::Shim) {
-      refuse(op, "invalid-ir", fmt::format("@{} needs a shim tile, and {} is a {}", op.getName().str(), toString(channel.tile),
-                                           nameOf(lowering.spec.kindOf(channel.tile))));
+      refuse(op, "invalid-ir",
+             fmt::format("@{} needs a shim tile, and {} is a {}", op.getName().str(), toString(channel.tile),
+                         nameOf(lowering.spec.kindOf(channel.tile))));
     }
     lowering.table.channelSymbols.try_emplace(op.getName(), channel, aie_ir::headerOf(op.getPacketAttr()));
-    lowering.design.channelNames.try_emplace(channel, aie::ChannelName{"@" + op.getName().str(), locationOf(op)});
+    lowering.design.channelNames.try_emplace(channel,
+                                             aie::ChannelName{"@" + op.getName().str(), locationOf(op)});
   }
 }
 
@@ -116,8 +125,9 @@ aie::Design lowerDevice(mlir::Operation* device, mlir::Operation* sequence, cons
   mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(device->getLoc());
   mlir::IRMapping copies;
   module->push_back(device->clone(copies));
-  DeviceLowering lowering = {mlir::cast<aie_ir::DeviceOp>(copies.lookup(device)), spec};
-  auto control = mlir::cast_if_present<aie_ir::RuntimeSequenceOp>(sequence ? copies.lookup(sequence) : nullptr);
+  DeviceLowering lowering = {mlir::cast<aie_ir::DeviceOp>(copies.lookup(device)), spec, DeviceTable()};
+  auto control =
+      mlir::cast_if_present<aie_ir::RuntimeSequenceOp>(sequence ? copies.lookup(sequence) : nullptr);
   lowering.design.name = control ? control.getName() : lowering.device.getSymName().value_or("main");
   lowering.design.location = locationOf(sequence ? sequence : device);
   try {
@@ -139,7 +149,8 @@ aie::Design lowerDevice(mlir::Operation* device, mlir::Operation* sequence, cons
     return std::move(lowering.design);
   }
   for (aie_ir::TraceOp trace : lowering.device.getOps<aie_ir::TraceOp>()) {
-    lowering.design.verdict.notChecked.push_back({"the trace @" + trace.getSymName().str(), "trace units are not modelled"});
+    lowering.design.verdict.notChecked.push_back(
+        {"the trace @" + trace.getSymName().str(), "trace units are not modelled"});
   }
   return std::move(lowering.design);
 }

@@ -12,9 +12,11 @@ namespace {
 /// Queues the task, and gives its pad value to the descriptors from `firstNew` on.
 template <typename Op>
 void addTask(Op op, aie::TileId tile, size_t start, size_t firstNew, aie::Design& design) {
-  design.tasks.push_back({{tile, op.getChannelDir(), narrowed(op.getChannelIndex())}, start, op.getRuns(), locationOf(op)});
+  design.tasks.push_back(
+      {{tile, op.getChannelDir(), narrowed(op.getChannelIndex())}, start, op.getRuns(), locationOf(op)});
   if (op.getPadValue() == 0) return;
-  for (size_t d = firstNew; d < design.descriptors.size(); ++d) design.descriptors[d].padValue = op.getPadValue();
+  for (size_t d = firstNew; d < design.descriptors.size(); ++d)
+    design.descriptors[d].padValue = op.getPadValue();
 }
 
 void readRegions(aie_ir::DmaOp dma, aie::TileId tile, const Operands& operands, aie::Design& design) {
@@ -28,7 +30,8 @@ void readRegions(aie_ir::DmaOp dma, aie::TileId tile, const Operands& operands, 
   addTask(dma, tile, start, start, design);
 }
 
-/// The blocks that `dma_start`s lead through, in the order in which their tasks are queued, and then the rest.
+/// The blocks that `dma_start`s lead through, in the order in which their tasks are queued, and then the
+/// rest.
 llvm::SetVector<mlir::Block*> inOrder(mlir::Region& body) {
   llvm::SetVector<mlir::Block*> blocks;
   for (mlir::Block* block = &body.front(); blocks.insert(block) && !block->empty();) {
@@ -43,8 +46,8 @@ void readProgram(mlir::Operation* program, aie::TileKind kind, DeviceLowering& l
   const aie::TileId tile = lowering.table.tileOf(program->getOperand(0), program);
   if (lowering.spec.kindOf(tile) != kind) {
     refuse(program, "invalid-ir",
-           fmt::format("{} is for a {}, and {} is a {}", printed(program->getName()), nameOf(kind), toString(tile),
-                       nameOf(lowering.spec.kindOf(tile))));
+           fmt::format("{} is for a {}, and {} is a {}", printed(program->getName()), nameOf(kind),
+                       toString(tile), nameOf(lowering.spec.kindOf(tile))));
   }
   const Operands operands(lowering.table);
   BlockDescriptors known;
@@ -59,8 +62,9 @@ void readProgram(mlir::Operation* program, aie::TileKind kind, DeviceLowering& l
   }
   for (mlir::Block& block : program->getRegion(0)) {
     if (known.contains(&block) || block.getOps<aie_ir::DmaBdOp>().empty()) continue;
-    design.verdict.notChecked.push_back({"the descriptor at " + toString(readDescriptor(block, operands).location),
-                                         "no aie.dma_start leads to it"});
+    design.verdict.notChecked.push_back(
+        {"the descriptor at " + toString(readDescriptor(block, operands).location),
+         "no aie.dma_start leads to it"});
   }
 }
 

@@ -11,7 +11,8 @@ aie::Design lowerDesign(const Source& source, const Call& call, const aie::Spec&
                         const Externals& externals) {
   mlir::Operation* entry = findEntry(source, call.entry, call.location).op;
   if (mlir::isa<aie_ir::DeviceOp>(entry)) return lowerDevice(entry, nullptr, call.arguments, spec, externals);
-  if (!mlir::isa<aie_ir::RuntimeSequenceOp>(entry)) unsupported(entry, "this is no runtime sequence of an aie.device");
+  if (!mlir::isa<aie_ir::RuntimeSequenceOp>(entry))
+    unsupported(entry, "this is no runtime sequence of an aie.device");
   return lowerDevice(entry->getParentOp(), entry, call.arguments, spec, externals);
 }
 

@@ -57,8 +57,10 @@ class SwitchReader {
     for (aie_ir::PacketRulesOp rules : box.getOps<aie_ir::PacketRulesOp>()) {
       std::vector<Switches::Connection>& connections = switches_.connections[sourceOf(rules, tile)];
       if (!connections.empty()) {
-        throw Refusal("aie.resource", fmt::format("{} has packet rules and is connected already", toString(sourceOf(rules, tile))),
-                      {locationOf(rules), connections.front().location});
+        throw Refusal(
+            "aie.resource",
+            fmt::format("{} has packet rules and is connected already", toString(sourceOf(rules, tile))),
+            {locationOf(rules), connections.front().location});
       }
       for (aie_ir::RuleOp rule : rules.getOps<aie_ir::RuleOp>()) {
         Switches::Connection& connection = connections.emplace_back(selected(rule.getAmsel(), rule));
@@ -74,8 +76,10 @@ class SwitchReader {
     for (aie_ir::ConnectOp connect : mux.getOps<aie_ir::ConnectOp>()) {
       const Port source = sourceOf(connect, tile);
       const Port destination = destinationOf(connect, tile);
-      if (destination.bundle == Bundle::North) switches_.muxInputs[{tile, Bundle::South, destination.index}] = source;
-      if (source.bundle == Bundle::North) switches_.muxOutputs[{tile, Bundle::South, source.index}] = destination;
+      if (destination.bundle == Bundle::North)
+        switches_.muxInputs[{tile, Bundle::South, destination.index}] = source;
+      if (source.bundle == Bundle::North)
+        switches_.muxOutputs[{tile, Bundle::South, source.index}] = destination;
     }
   }
 
@@ -87,7 +91,8 @@ class SwitchReader {
     const Port output = destinationOf(op, tile);
     const auto [first, isFirst] = drivers_.try_emplace(output, locationOf(op));
     if (!isFirst) {
-      throw Refusal("aie.resource", fmt::format("the output {} is connected twice, and may be once", toString(output)),
+      throw Refusal("aie.resource",
+                    fmt::format("the output {} is connected twice, and may be once", toString(output)),
                     {locationOf(op), first->second, locationOf(op->getParentOp())});
     }
     return output;
@@ -103,13 +108,15 @@ void readConfiguredCascades(DeviceLowering& lowering) {
   for (auto op : lowering.device.getOps<aie_ir::ConfigureCascadeOp>()) {
     const bool isSoundInput = op.getInputDir() == Bundle::West || op.getInputDir() == Bundle::North;
     if (!isSoundInput || (op.getOutputDir() != Bundle::East && op.getOutputDir() != Bundle::South)) {
-      refuse(op, "invalid-ir", "a cascade comes in from the west or the north, and goes out to the east or the south");
+      refuse(op, "invalid-ir",
+             "a cascade comes in from the west or the north, and goes out to the east or the south");
     }
     ops[lowering.table.tileOf(op.getTile(), op)] = op;
   }
   for (auto& [from, op] : ops) {
     const bool goesEast = op.getOutputDir() == Bundle::East;
-    const auto to = ops.find(goesEast ? TileId{from.column + 1, from.row} : TileId{from.column, from.row - 1});
+    const auto to =
+        ops.find(goesEast ? TileId{from.column + 1, from.row} : TileId{from.column, from.row - 1});
     if (to != ops.end() && (to->second.getInputDir() == Bundle::West) == goesEast) {
       lowering.design.cascades.push_back({from, to->first, locationOf(op)});
     }

@@ -23,7 +23,8 @@ constexpr int64_t kMostTrials = 2'000'000;
 
 class Placer {
  public:
-  Placer(const TileGraph& graph, const aie::Spec& spec) : graph_(graph), spec_(spec), nodes_(graph.tiles.size()) {
+  Placer(const TileGraph& graph, const aie::Spec& spec)
+      : graph_(graph), spec_(spec), nodes_(graph.tiles.size()) {
     for (const TileGraph::Stream& stream : graph.streams) {
       for (size_t e = 0; e < stream.ends.size(); ++e) {
         Node& node = nodes_[stream.ends[e]];
@@ -182,7 +183,9 @@ class Placer {
     std::multimap<int, size_t> seeds;
     for (size_t t = 0, open = 0; t < nodes_.size(); ++t) {
       const TileGraph::Tile& tile = graph_.tiles[t];
-      if (isOpenCore(t) && ++open > room) refuse(t, fmt::format("{} has {} cores, and all are taken", spec_.name, spec_.columns * spec_.coreRows));
+      if (isOpenCore(t) && ++open > room)
+        refuse(t,
+               fmt::format("{} has {} cores, and all are taken", spec_.name, spec_.columns * spec_.coreRows));
       if (isOpenCore(t) && isHopeless(t)) refuse(t);
       const bool isBound = !nodes_[t].ties.empty() || isCrowded(t);
       seeds.emplace(!isOpenCore(t) ? 0 : tile.column || tile.row ? 1 : isBound ? 2 : 3, t);
@@ -197,8 +200,9 @@ class Placer {
     const size_t t = order[done];
     for (const TileId place : candidatesOf(t)) {
       if (++trials_ > kMostTrials) {
-        throw Unsupported(graph_.tiles[order[deepest_]].location,
-                          fmt::format("no place for this tile was found in {} trials; give it one", kMostTrials));
+        throw Unsupported(
+            graph_.tiles[order[deepest_]].location,
+            fmt::format("no place for this tile was found in {} trials; give it one", kMostTrials));
       }
       if (!occupants_[place].empty()) continue;
       put(t, place);
@@ -241,7 +245,8 @@ class Placer {
   }
 
   [[noreturn]] void refuse(size_t t, const std::string& why) const {
-    throw Refusal("aie.resource", fmt::format("there is no place for this {}: {}", nameOf(graph_.tiles[t].kind), why),
+    throw Refusal("aie.resource",
+                  fmt::format("there is no place for this {}: {}", nameOf(graph_.tiles[t].kind), why),
                   {graph_.tiles[t].location});
   }
 
@@ -250,7 +255,9 @@ class Placer {
     refuse(t, fmt::format("it needs {} S2MM and {} MM2S channels, of {} each on a tile{}",
                           demandOf(t, Direction::S2MM), demandOf(t, Direction::MM2S),
                           spec_.of(graph_.tiles[t].kind).channels,
-                          nodes_[t].ties.empty() && !isCrowded(t) ? "" : ", and neighbours to share memory or a cascade with"));
+                          nodes_[t].ties.empty() && !isCrowded(t)
+                              ? ""
+                              : ", and neighbours to share memory or a cascade with"));
   }
 
   const TileGraph& graph_;
@@ -263,6 +270,8 @@ class Placer {
 
 }  // namespace
 
-std::vector<TileId> placeTiles(const TileGraph& graph, const aie::Spec& spec) { return Placer(graph, spec).run(); }
+std::vector<TileId> placeTiles(const TileGraph& graph, const aie::Spec& spec) {
+  return Placer(graph, spec).run();
+}
 
 }  // namespace tilegauge::compiler

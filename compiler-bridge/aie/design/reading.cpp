@@ -41,7 +41,8 @@ Contents contentsOf(mlir::Type memref, mlir::Operation* op) {
   if (const auto known = elementTypeOf(type.getElementType())) {
     contents.type = {*known, Shape(type.getShape().begin(), type.getShape().end())};
   } else {
-    contents.type = {ElementType::U8, {pattern::plus(pattern::times(contents.elements, contents.elementBits), 7) / 8}};
+    contents.type = {ElementType::U8,
+                     {pattern::plus(pattern::times(contents.elements, contents.elementBits), 7) / 8}};
   }
   return contents;
 }
@@ -54,8 +55,9 @@ std::vector<std::byte> initialBytes(mlir::Attribute value, const Contents& conte
   }
   const int64_t bits = elementBitsOf(dense.getType(), op);
   if (dense.getNumElements() != contents.elements || bits != contents.elementBits) {
-    refuse(op, "invalid-ir", fmt::format("an initial value of type {} where {} is needed", printed(dense.getType()),
-                                         toString(contents.type)));
+    refuse(op, "invalid-ir",
+           fmt::format("an initial value of type {} where {} is needed", printed(dense.getType()),
+                       toString(contents.type)));
   }
   std::vector<std::byte> bytes(sizeOf(contents.type));
   int64_t position = 0;

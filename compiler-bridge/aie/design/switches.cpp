@@ -15,16 +15,12 @@ constexpr int64_t kPacketIds = 32;
 std::optional<Port> across(const Port& port) {
   const auto [column, row] = port.tile;
   switch (port.bundle) {
-    case Bundle::North:
-      return Port{{column, row + 1}, Bundle::South, port.index};
+    case Bundle::North: return Port{{column, row + 1}, Bundle::South, port.index};
     case Bundle::South:
       return row == 0 ? std::nullopt : std::optional(Port{{column, row - 1}, Bundle::North, port.index});
-    case Bundle::East:
-      return Port{{column + 1, row}, Bundle::West, port.index};
-    case Bundle::West:
-      return Port{{column - 1, row}, Bundle::East, port.index};
-    default:
-      return std::nullopt;
+    case Bundle::East: return Port{{column + 1, row}, Bundle::West, port.index};
+    case Bundle::West: return Port{{column - 1, row}, Bundle::East, port.index};
+    default: return std::nullopt;
   }
 }
 

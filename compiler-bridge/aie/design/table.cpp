@@ -11,7 +11,8 @@ namespace tilegauge::compiler {
 namespace {
 
 template <typename T>
-T lookUp(const llvm::DenseMap<mlir::Value, T>& map, mlir::Value value, mlir::Operation* user, std::string_view what) {
+T lookUp(const llvm::DenseMap<mlir::Value, T>& map, mlir::Value value, mlir::Operation* user,
+         std::string_view what) {
   const auto found = map.find(value);
   if (found != map.end()) return found->second;
   mlir::Operation* maker = value.getDefiningOp();
@@ -21,14 +22,16 @@ T lookUp(const llvm::DenseMap<mlir::Value, T>& map, mlir::Value value, mlir::Ope
 }
 
 template <typename T>
-const T& lookUp(const llvm::StringMap<T>& map, llvm::StringRef symbol, mlir::Operation* user, std::string_view what) {
+const T& lookUp(const llvm::StringMap<T>& map, llvm::StringRef symbol, mlir::Operation* user,
+                std::string_view what) {
   const auto found = map.find(symbol);
   if (found != map.end()) return found->second;
   std::vector<std::string> known;
   for (const llvm::StringRef name : map.keys()) known.push_back(name.str());
   std::ranges::sort(known);
   const std::string cure = didYouMean(symbol, known);
-  refuse(user, "invalid-ir", fmt::format("@{} is no {}{}{}", symbol.str(), what, cure.empty() ? "" : "; ", cure));
+  refuse(user, "invalid-ir",
+         fmt::format("@{} is no {}{}{}", symbol.str(), what, cure.empty() ? "" : "; ", cure));
 }
 
 }  // namespace

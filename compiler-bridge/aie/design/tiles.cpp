@@ -37,8 +37,10 @@ class GraphReader {
     }
     if (!hasLogicalTiles_) return;
     for (aie_ir::LinkOp link : device.getOps<aie_ir::LinkOp>()) {
-      for (const llvm::StringRef name : link.getInputs()) linked_[name] = link.getInputs().size() > 1 ? Role::Branch : Role::Owner;
-      for (const llvm::StringRef name : link.getOutputs()) linked_[name] = link.getInputs().size() > 1 ? Role::Owner : Role::Branch;
+      for (const llvm::StringRef name : link.getInputs())
+        linked_[name] = link.getInputs().size() > 1 ? Role::Branch : Role::Owner;
+      for (const llvm::StringRef name : link.getOutputs())
+        linked_[name] = link.getInputs().size() > 1 ? Role::Owner : Role::Branch;
     }
     for (mlir::Operation* op : allOf<mlir::Operation*>(device)) read(op);
   }
@@ -61,7 +63,8 @@ class GraphReader {
   }
 
   void addPort(mlir::Value tile, aie::Bundle bundle, Direction direction, int64_t index) {
-    if (bundle == aie::Bundle::Dma) graph_.channels.push_back({indices_.lookup(tile), direction, narrowed(index)});
+    if (bundle == aie::Bundle::Dma)
+      graph_.channels.push_back({indices_.lookup(tile), direction, narrowed(index)});
   }
 
   void addBytes(mlir::Value tile, int64_t count, mlir::Type type, mlir::Operation* op) {
@@ -125,7 +128,8 @@ class GraphReader {
           tie(Tie::Kind::Flow, op.getSource(), op.getDest());
         })
         .Case([&](aie_ir::PacketFlowOp op) { addPacketFlow(op); })
-        .Case([&](aie_ir::CascadeFlowOp op) { tie(Tie::Kind::Cascade, op.getSourceTile(), op.getDestTile()); });
+        .Case(
+            [&](aie_ir::CascadeFlowOp op) { tie(Tie::Kind::Cascade, op.getSourceTile(), op.getDestTile()); });
   }
 
   TileGraph graph_;

@@ -86,12 +86,13 @@ void allocatePools(std::vector<Pool>& pools, const aie::Spec& spec, aie::Design&
     if (isShim) pool->depth = std::ssize(pool->externalBuffers);
     if (pool->depth == 0) continue;
     if (pattern::times(pool->depth, pool->repeats) > aie::kMaxLockValue) {
-      throw Refusal("aie.resource",
-                    fmt::format("{} has {} objects on tile {}{}, and a lock counts to {}", pool->owner->name,
-                                pool->depth, toString(pool->tile),
-                                pool->repeats > 1 ? fmt::format(" that count {} times each", pool->repeats) : "",
-                                aie::kMaxLockValue),
-                    {pool->owner->location});
+      throw Refusal(
+          "aie.resource",
+          fmt::format("{} has {} objects on tile {}{}, and a lock counts to {}", pool->owner->name,
+                      pool->depth, toString(pool->tile),
+                      pool->repeats > 1 ? fmt::format(" that count {} times each", pool->repeats) : "",
+                      aie::kMaxLockValue),
+          {pool->owner->location});
     }
     if (!isShim) addBuffers(*pool, room, design);
     if (pool->isSynchronized) addLocks(*pool, design);

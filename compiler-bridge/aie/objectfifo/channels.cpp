@@ -10,7 +10,8 @@
 namespace tilegauge::compiler::objectfifo {
 
 Channels::Channels(const aie::Spec& spec, const aie::Design& design) : spec_(spec), tiles_(design.tiles) {
-  for (const aie::StaticTask& task : design.tasks) users_.try_emplace(task.channel, aie::ChannelName{"a DMA program", task.location});
+  for (const aie::StaticTask& task : design.tasks)
+    users_.try_emplace(task.channel, aie::ChannelName{"a DMA program", task.location});
   for (const aie::Flow& flow : design.flows) {
     const auto reserve = [&](const std::vector<aie::Port>& ports, aie::Direction direction) {
       for (const aie::Port& port : ports) {
@@ -29,7 +30,9 @@ aie::ChannelId Channels::take(const Fifo& fifo, size_t end, const std::set<aie::
   const std::string_view kind = end == 0 ? "MM2S" : "S2MM";
   const int32_t all = spec_.of(spec_.kindOf(tile)).channels;
   int32_t count = all;
-  const auto lastReaches = [&](aie::TileId memory) { return spec_.dmaReaches({.tile = tile, .index = count - 1}, memory); };
+  const auto lastReaches = [&](aie::TileId memory) {
+    return spec_.dmaReaches({.tile = tile, .index = count - 1}, memory);
+  };
   while (count > 0 && !std::ranges::all_of(memories, lastReaches)) --count;
 
   std::vector<std::string> taken;
@@ -46,11 +49,12 @@ aie::ChannelId Channels::take(const Fifo& fifo, size_t end, const std::set<aie::
   const std::string has = fmt::format("{}{}", count, count < all ? " that can reach its objects" : "");
   if (wanted) {
     throw Refusal("aie.resource",
-                  fmt::format("{} asks for {} {} of tile {}, which {}", fifo.name, kind, *wanted, toString(tile),
-                              taken.empty() ? "has " + has : "is taken by " + taken.front()),
+                  fmt::format("{} asks for {} {} of tile {}, which {}", fifo.name, kind, *wanted,
+                              toString(tile), taken.empty() ? "has " + has : "is taken by " + taken.front()),
                   locations);
   }
-  if (const auto declared = tiles_.find(tile); declared != tiles_.end()) locations.push_back(declared->second);
+  if (const auto declared = tiles_.find(tile); declared != tiles_.end())
+    locations.push_back(declared->second);
   throw Refusal("aie.resource",
                 fmt::format("{} needs an {} channel of {} {}, which has {}, taken by {}", fifo.name, kind,
                             nameOf(spec_.kindOf(tile)), toString(tile), has, fmt::join(taken, ", ")),

@@ -13,7 +13,9 @@ namespace {
 
 using Lowered = std::vector<std::vector<LoweredEnd>>;
 
-bool usesDma(const Fifo& fifo, const FifoPlan& plan, size_t e) { return !plan.isShared && !fifo.ends[e].streamPort; }
+bool usesDma(const Fifo& fifo, const FifoPlan& plan, size_t e) {
+  return !plan.isShared && !fifo.ends[e].streamPort;
+}
 
 /// Ends with the least choice go first.
 void assignChannels(const std::vector<Fifo>& fifos, const Plan& plan, Channels channels, Lowered& lowered) {
@@ -49,12 +51,12 @@ std::vector<aie::Descriptor> passOf(const Fifo& fifo, size_t e, const EndPlan& p
     for (size_t s = 0; s < pool.slices.size(); ++s) {
       if (plan.slice && s != *plan.slice) continue;
       const Pool::Slice& slice = pool.slices[s];
-      aie::Descriptor& descriptor = pass.emplace_back(aie::Descriptor{
-          .elementBits = pool.object.elementBits,
-          .access = {slice.offset, fifo.ends[e].dimensions},
-          .length = slice.length,
-          .packet = sends ? fifo.packet : std::nullopt,
-          .location = fifo.location});
+      aie::Descriptor& descriptor =
+          pass.emplace_back(aie::Descriptor{.elementBits = pool.object.elementBits,
+                                            .access = {slice.offset, fifo.ends[e].dimensions},
+                                            .length = slice.length,
+                                            .packet = sends ? fifo.packet : std::nullopt,
+                                            .location = fifo.location});
       if (pool.buffers.empty()) {
         const ExternalBuffer& external = pool.externalBuffers[object];
         descriptor.buffer = {.isHost = true, .index = external.index};
@@ -73,8 +75,8 @@ std::vector<aie::Descriptor> passOf(const Fifo& fifo, size_t e, const EndPlan& p
         }
       }
       if (!slice.freeLock) continue;
-      descriptor.acquire = {sends ? *slice.fullLock : *slice.freeLock, aie::LockAction::AcquireGreaterEqual, units,
-                            fifo.location};
+      descriptor.acquire = {sends ? *slice.fullLock : *slice.freeLock, aie::LockAction::AcquireGreaterEqual,
+                            units, fifo.location};
       descriptor.release = {sends ? *slice.freeLock : *slice.fullLock, aie::LockAction::Release, units,
                             fifo.location};
     }

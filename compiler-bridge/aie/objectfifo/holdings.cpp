@@ -85,10 +85,11 @@ class Holdings {
       locations.push_back(locationOf(lastAcquires_[end]));
       locations.back().note = "acquired here";
     }
-    refusal_.emplace("aie.resource",
-                     fmt::format("this releases {} of @{}, and the core holds {}", counted(release.getSize(), "object"),
-                                 end.first.str(), most == 0 ? "none" : fmt::format("at most {}", most)),
-                     locations);
+    refusal_.emplace(
+        "aie.resource",
+        fmt::format("this releases {} of @{}, and the core holds {}", counted(release.getSize(), "object"),
+                    end.first.str(), most == 0 ? "none" : fmt::format("at most {}", most)),
+        locations);
   }
 
   const mlir::SymbolTable& symbols_;

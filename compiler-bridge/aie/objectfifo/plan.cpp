@@ -92,7 +92,8 @@ class Planner {
 
   /// Whether a core, or a memory tile's DMA, can use the memory of `owner`.
   bool reaches(TileId user, TileId owner) const {
-    return spec_.kindOf(user) == TileKind::Memory ? spec_.dmaReaches({user}, owner) : spec_.coreReaches(user, owner);
+    return spec_.kindOf(user) == TileKind::Memory ? spec_.dmaReaches({user}, owner)
+                                                  : spec_.coreReaches(user, owner);
   }
 
   /// The tile whose memory serves both ends, if the fifo needs nothing of a DMA.
@@ -100,12 +101,14 @@ class Planner {
     const auto needsDma = [&](const End& end) {
       return !end.dimensions.empty() || end.streamPort || end.object != fifo.producer().object;
     };
-    if (fifo.ends.size() != 2 || fifo.viaDma || fifo.repeats || fifo.packet || std::ranges::any_of(fifo.ends, needsDma)) {
+    if (fifo.ends.size() != 2 || fifo.viaDma || fifo.repeats || fifo.packet ||
+        std::ranges::any_of(fifo.ends, needsDma)) {
       return std::nullopt;
     }
     const TileId producer = fifo.ends[0].tile;
     const TileId consumer = fifo.ends[1].tile;
-    for (const TileId home : fifo.delegate ? std::vector{fifo.delegate->tile} : std::vector{producer, consumer}) {
+    for (const TileId home :
+         fifo.delegate ? std::vector{fifo.delegate->tile} : std::vector{producer, consumer}) {
       if (reaches(producer, home) && reaches(consumer, home)) return home;
     }
     return std::nullopt;
@@ -130,10 +133,11 @@ class Planner {
       plan_.pools[*plan_.fifos[f].ends[e].pool].tile = home;
       return;
     }
-    throw Refusal("aie.resource",
-                  fmt::format("the ends of {}, on tiles {} and {}, cannot share the memory of tile {}", fifo.name,
-                              toString(fifo.ends.front().tile), toString(fifo.ends.back().tile), toString(home)),
-                  {fifo.delegate->location, fifo.location});
+    throw Refusal(
+        "aie.resource",
+        fmt::format("the ends of {}, on tiles {} and {}, cannot share the memory of tile {}", fifo.name,
+                    toString(fifo.ends.front().tile), toString(fifo.ends.back().tile), toString(home)),
+        {fifo.delegate->location, fifo.location});
   }
 
   /// The pool of an end that has a DMA.
@@ -159,10 +163,12 @@ class Planner {
   size_t consumerOn(size_t f, const Link& link) const {
     const Fifo& input = fifos_[f];
     const Fifo& output = fifos_[link.outputs.front()];
-    const auto end = std::ranges::find(input.ends.begin() + 1, input.ends.end(), output.producer().tile, &End::tile);
+    const auto end =
+        std::ranges::find(input.ends.begin() + 1, input.ends.end(), output.producer().tile, &End::tile);
     if (end == input.ends.end()) {
-      refuse(link, fmt::format("a link needs a tile in common, and {} does not go to tile {}, where {} starts",
-                               input.name, toString(output.producer().tile), output.name));
+      refuse(link,
+             fmt::format("a link needs a tile in common, and {} does not go to tile {}, where {} starts",
+                         input.name, toString(output.producer().tile), output.name));
     }
     return end - input.ends.begin();
   }
@@ -174,15 +180,17 @@ class Planner {
                                toString(output.producer().tile)));
     }
     if (output.repeats.value_or(1) != first.repeats.value_or(1)) {
-      refuse(link, fmt::format("the outputs of a link need one repeat_count, and {} has {} but {} has {}",
-                               first.name, first.repeats.value_or(1), output.name, output.repeats.value_or(1)));
+      refuse(link,
+             fmt::format("the outputs of a link need one repeat_count, and {} has {} but {} has {}",
+                         first.name, first.repeats.value_or(1), output.name, output.repeats.value_or(1)));
     }
   }
 
   void attach(size_t f, size_t e, const EndPlan& end) {
     const Fifo& fifo = fifos_[f];
     if (fifo.ends[e].streamPort) {
-      refuse(*end.link, fmt::format("{} ends at a core's stream port here, and has no objects to link", fifo.name));
+      refuse(*end.link,
+             fmt::format("{} ends at a core's stream port here, and has no objects to link", fifo.name));
     }
     for (const EndPlan& other : plan_.fifos[f].ends) {
       if (!other.link) continue;
@@ -193,9 +201,11 @@ class Planner {
   }
 
   /// Each branch runs to the start of the next.
-  std::vector<Pool::Slice> slicesOf(const Link& link, const std::vector<size_t>& branches, int64_t whole) const {
+  std::vector<Pool::Slice> slicesOf(const Link& link, const std::vector<size_t>& branches,
+                                    int64_t whole) const {
     if (link.offsets.size() != branches.size()) {
-      refuse(link, fmt::format("the link has {} offsets for {} branches", link.offsets.size(), branches.size()));
+      refuse(link,
+             fmt::format("the link has {} offsets for {} branches", link.offsets.size(), branches.size()));
     }
     std::vector<Pool::Slice> slices;
     for (size_t i = 0; i < branches.size(); ++i) {
@@ -203,11 +213,12 @@ class Planner {
       const int64_t begin = link.offsets[i];
       const int64_t end = i + 1 < branches.size() ? link.offsets[i + 1] : whole;
       if (begin < 0 || begin >= end || end > whole) {
-        throw Refusal("out-of-bounds",
-                      fmt::format("{} would have elements {} to {} of an object of {}; a link's offsets must rise, "
-                                  "and lie inside the object",
-                                  fifo.name, begin, end, whole),
-                      {link.location});
+        throw Refusal(
+            "out-of-bounds",
+            fmt::format("{} would have elements {} to {} of an object of {}; a link's offsets must rise, "
+                        "and lie inside the object",
+                        fifo.name, begin, end, whole),
+            {link.location});
       }
       slices.push_back({.fifo = &fifo, .offset = begin, .length = end - begin});
     }

@@ -56,7 +56,7 @@ Fifo readFifo(aie_ir::ObjectFifoOp op, const DeviceTable& table) {
                .location = locationOf(op)};
   if (op.getPacketId()) fifo.packet = {.id = *op.getPacketId()};
   if (op.getInitValues()) {
-    for (const mlir::Attribute value : *op.getInitValues()) {
+    for (const mlir::Attribute value : op.getInitValuesAttr()) {
       fifo.initial.push_back(initialBytes(value, fifo.producer().object, op));
     }
   }
@@ -117,11 +117,14 @@ void ObjectFifos::readExternalBuffers(DeviceLowering& lowering) {
     const aie::TileId tile = lowering.table.tileOf(op.getTile(), op);
     const auto end = std::ranges::find(fifo.ends, tile, &End::tile);
     if (end == fifo.ends.end() || lowering.spec.kindOf(tile) != aie::TileKind::Shim) {
-      refuse(op, "invalid-ir", fmt::format("external buffers are for a shim end, and {} has none on tile {}", fifo.name, toString(tile)));
+      refuse(op, "invalid-ir",
+             fmt::format("external buffers are for a shim end, and {} has none on tile {}", fifo.name,
+                         toString(tile)));
     }
     for (const mlir::Value value : op.getExternalBuffers()) {
       const aie::BufferRef buffer = lowering.table.bufferOf(value, op);
-      if (!buffer.isHost) refuse(op, "invalid-ir", "this has a buffer on a tile where an aie.external_buffer is needed");
+      if (!buffer.isHost)
+        refuse(op, "invalid-ir", "this has a buffer on a tile where an aie.external_buffer is needed");
       end->externalBuffers.push_back({buffer.index, contentsOf(value.getType(), op)});
     }
   }
@@ -152,7 +155,9 @@ std::vector<objectfifo::Link> ObjectFifos::readLinks(aie_ir::DeviceOp device) co
     const bool isJoin = link.inputs.size() > 1;
     llvm::append_range(link.offsets, isJoin ? op.getInputOffsets() : op.getOutputOffsets());
     if (!link.offsets.empty() && !(isJoin ? op.getOutputOffsets() : op.getInputOffsets()).empty()) {
-      refuse(op, "invalid-ir", "a link has offsets for the inputs of a join or the outputs of a distribute, and this one has both");
+      refuse(op, "invalid-ir",
+             "a link has offsets for the inputs of a join or the outputs of a distribute, and this one has "
+             "both");
     }
   }
   return links;
@@ -172,7 +177,8 @@ ObjectFifos::CoreEnd ObjectFifos::endFor(mlir::Operation* op, llvm::StringRef na
   if (!e) throw refuseUse("that end is on another tile", fifo.location);
   const objectfifo::LoweredEnd& end = lowered_[f][*e];
   if (end.link) throw refuseUse("a link moves its objects there", *end.link);
-  if (fifo.ends[*e].streamPort) throw refuseUse("that end is a stream port, and has no objects", fifo.location);
+  if (fifo.ends[*e].streamPort)
+    throw refuseUse("that end is a stream port, and has no objects", fifo.location);
   if (end.buffers.empty()) throw refuseUse("that end has a depth of 0", fifo.location);
   return {fifo, end};
 }

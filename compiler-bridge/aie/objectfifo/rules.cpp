@@ -25,8 +25,10 @@ void checkEnd(const Fifo& fifo, const End& end, const aie::Spec& spec) {
     }
     const bool needsDma = !end.dimensions.empty() || end.channel || fifo.iterations ||
                           (produces && (fifo.repeats || !fifo.initial.empty()));
-    if (needsDma) refuse(fifo, "ends at a core's stream port, which has no objects, dimensions, channel or counts");
-    if (fifo.ends.size() != 2) refuse(fifo, "ends at a core's stream port, and so may have only one consumer");
+    if (needsDma)
+      refuse(fifo, "ends at a core's stream port, which has no objects, dimensions, channel or counts");
+    if (fifo.ends.size() != 2)
+      refuse(fifo, "ends at a core's stream port, and so may have only one consumer");
   }
   if (kind != TileKind::Shim) return;
   if (!end.dimensions.empty() && produces) {
@@ -42,23 +44,29 @@ void checkFifo(const Fifo& fifo, const aie::Spec& spec) {
   for (const End& end : fifo.ends) checkEnd(fifo, end, spec);
   const End& producer = fifo.producer();
   if (!fifo.initial.empty() && std::ssize(fifo.initial) != producer.depth) {
-    refuse(fifo, fmt::format("has {} for {}", counted(fifo.initial.size(), "initial value"), counted(producer.depth, "object")));
+    refuse(fifo, fmt::format("has {} for {}", counted(fifo.initial.size(), "initial value"),
+                             counted(producer.depth, "object")));
   }
   if (!fifo.padding.empty() && fifo.padding.size() != producer.dimensions.size()) {
-    refuse(fifo, fmt::format("pads {} of {} in dimensionsToStream", counted(fifo.padding.size(), "dimension"), producer.dimensions.size()));
+    refuse(fifo, fmt::format("pads {} of {} in dimensionsToStream", counted(fifo.padding.size(), "dimension"),
+                             producer.dimensions.size()));
   }
   if (fifo.iterations > aie::kMaxRuns) {
-    refuse(fifo, fmt::format("has an iter_count of {}, and a task runs at most {} times", *fifo.iterations, aie::kMaxRuns), "aie.dma-range");
+    refuse(fifo,
+           fmt::format("has an iter_count of {}, and a task runs at most {} times", *fifo.iterations,
+                       aie::kMaxRuns),
+           "aie.dma-range");
   }
   const auto isOnMemoryTile = [&](const End& end) { return spec.kindOf(end.tile) == TileKind::Memory; };
   if (fifo.iterations && std::ranges::none_of(fifo.ends, isOnMemoryTile)) {
     refuse(fifo, "has an iter_count, which needs an end on a memory tile");
   }
-  if (fifo.delegate && (fifo.ends.size() != 2 || fifo.viaDma || fifo.repeats || !producer.dimensions.empty() ||
-                        producer.streamPort || fifo.ends.back().streamPort)) {
+  if (fifo.delegate && (fifo.ends.size() != 2 || fifo.viaDma || fifo.repeats ||
+                        !producer.dimensions.empty() || producer.streamPort || fifo.ends.back().streamPort)) {
     throw Refusal("invalid-ir",
                   fmt::format("{} cannot be allocated in shared memory: a broadcast, via_DMA, repeat_count, "
-                              "dimensions and aie_stream each need a stream", fifo.name),
+                              "dimensions and aie_stream each need a stream",
+                              fifo.name),
                   {fifo.delegate->location, fifo.location});
   }
 }

@@ -12,12 +12,14 @@ using core::Operation;
 
 bool Windows::lower(mlir::Operation* op, CoreLowering& lowering) {
   if (auto taken = mlir::dyn_cast<aie_ir::AcquireOp>(op)) {
-    acquire(op, fifos_.endFor(op, taken.getObjFifoName(), taken.getPort(), tile_), taken.getCount(), lowering);
+    acquire(op, fifos_.endFor(op, taken.getObjFifoName(), taken.getPort(), tile_), taken.getCount(),
+            lowering);
     return true;
   }
   auto given = mlir::dyn_cast<aie_ir::ReleaseOp>(op);
   if (!given) return false;
-  release(fifos_.endFor(op, given.getObjFifoName(), given.getPort(), tile_), given.getSize(), lowering.builder());
+  release(fifos_.endFor(op, given.getObjFifoName(), given.getPort(), tile_), given.getSize(),
+          lowering.builder());
   return true;
 }
 
@@ -55,7 +57,9 @@ void Windows::acquire(mlir::Operation* op, ObjectFifos::CoreEnd at, int64_t coun
   for (int64_t i = 0; i < 2 * depth; ++i) ring.push_back(resources_.memoryOf(end.buffers[i % depth], b));
   for (const auto [i, object] : llvm::enumerate(op->getResults())) {
     if (object.use_empty()) continue;
-    lowering.bindMemory(object, depth == 1 ? ring.front() : b.pick(b.read(window.head), b.concatenate(std::span(ring).subspan(i, depth))));
+    lowering.bindMemory(
+        object, depth == 1 ? ring.front()
+                           : b.pick(b.read(window.head), b.concatenate(std::span(ring).subspan(i, depth))));
   }
   b.setFree(wasFree);
 }
@@ -66,14 +70,18 @@ void Windows::release(ObjectFifos::CoreEnd at, int64_t count, core::Builder& b) 
   const Window window = windowOf(end, b);
   const bool wasFree = b.setFree(true);
   const core::Value held = b.read(window.held);
-  b.require(b.compute(Operation::LessEqualS, b.constant(count), held),
-            {"aie.resource", fmt::format("this releases {} of {}, and the core holds {{}}", counted(count, "object"), fifo.name), {held}});
+  b.require(
+      b.compute(Operation::LessEqualS, b.constant(count), held),
+      {"aie.resource",
+       fmt::format("this releases {} of {}, and the core holds {{}}", counted(count, "object"), fifo.name),
+       {held}});
   b.write(window.held, b.compute(Operation::Sub, held, b.constant(count)));
   const core::Value next = b.compute(Operation::Add, b.read(window.head), b.constant(count));
   b.write(window.head, b.compute(Operation::RemU, next, b.constant(std::ssize(end.buffers))));
   b.setFree(wasFree);
   if (!end.release) return;
-  b.useLock(core::Opcode::Release, resources_.lockOf(*end.release, b), b.constant(pattern::times(count, end.unitsPerObject)));
+  b.useLock(core::Opcode::Release, resources_.lockOf(*end.release, b),
+            b.constant(pattern::times(count, end.unitsPerObject)));
 }
 
 }  // namespace tilegauge::compiler
