@@ -23,15 +23,6 @@ void checkFamily(aie_ir::DeviceOp device) {
     unsupported(device, "xcvc1902 is a first-generation array, which is not modelled");
 }
 
-/// A core's program may be copied while it is lowered, and a declaration must stay one.
-void hoistDeclarations(aie_ir::DeviceOp device) {
-  for (aie_ir::CoreOp core : device.getOps<aie_ir::CoreOp>()) {
-    for (mlir::Operation* op : allOf<mlir::Operation*>(core)) {
-      if (mlir::isa<aie_ir::BufferOp, aie_ir::LockOp>(op)) op->moveBefore(core);
-    }
-  }
-}
-
 void readHostBuffers(aie_ir::RuntimeSequenceOp sequence, const Arguments& arguments,
                      DeviceLowering& lowering) {
   std::vector<aie::HostBuffer>& buffers = lowering.design.hostBuffers;
@@ -133,7 +124,6 @@ aie::Design lowerDevice(mlir::Operation* device, mlir::Operation* sequence, cons
   try {
     inlineResources(lowering.device);
     linkBodies(lowering.device, externals);
-    hoistDeclarations(lowering.device);
     readTiles(lowering);
     readHostBuffers(control, arguments, lowering);
     readBuffers(lowering);
@@ -143,7 +133,7 @@ aie::Design lowerDevice(mlir::Operation* device, mlir::Operation* sequence, cons
     readFlows(lowering);
     const ObjectFifos fifos(lowering);
     lowerCores(lowering, fifos, externals);
-    if (control) lowerSequence(control, arguments, lowering.table, lowering.design);
+    if (control) lowerSequence(control, arguments, lowering.table, spec, lowering.design);
   } catch (const Refusal& refusal) {
     lowering.design.verdict.findings.push_back(refusal.finding());
     return std::move(lowering.design);

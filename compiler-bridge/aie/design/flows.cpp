@@ -6,6 +6,7 @@
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/design/switches.h"
 #include "compiler-bridge/dialects/aie/route_ops.h"
+#include "models/aie/spec/switches.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -35,8 +36,11 @@ std::vector<Port> portsOf(aie_ir::PacketFlowOp flow, const DeviceTable& table) {
 
 class SwitchReader {
  public:
+  explicit SwitchReader(const aie::Spec& spec) : spec_(spec) {}
+
   void readSwitchbox(aie_ir::SwitchboxOp box, TileId tile) {
     for (aie_ir::ConnectOp connect : box.getOps<aie_ir::ConnectOp>()) {
+      check(sourceOf(connect, tile), destinationOf(connect, tile), {locationOf(connect)});
       switches_.connections[sourceOf(connect, tile)].push_back(
           {.outputs = {drive(connect, tile)}, .location = locationOf(connect)});
     }
@@ -67,6 +71,10 @@ class SwitchReader {
         connection.mask = rule.getMask();
         connection.value = rule.getValue();
         connection.location = locationOf(rule);
+        for (const Port& output : connection.outputs) {
+          check(sourceOf(rules, tile), output,
+                {toLocation(rule.getAmsel().getLoc()), connection.location, drivers_[output]});
+        }
       }
     }
   }
@@ -86,6 +94,11 @@ class SwitchReader {
   const Switches& switches() const { return switches_; }
 
  private:
+  void check(const Port& input, const Port& output, std::vector<Location> locations) const {
+    const std::string problem = aie::problemOfConnection(spec_, input, output);
+    if (!problem.empty()) throw Refusal("aie.resource", problem, std::move(locations));
+  }
+
   template <typename Op>
   Port drive(Op op, TileId tile) {
     const Port output = destinationOf(op, tile);
@@ -98,6 +111,7 @@ class SwitchReader {
     return output;
   }
 
+  const aie::Spec& spec_;
   Switches switches_;
   std::map<Port, Location> drivers_;
 };
@@ -111,12 +125,16 @@ void readConfiguredCascades(DeviceLowering& lowering) {
       refuse(op, "invalid-ir",
              "a cascade comes in from the west or the north, and goes out to the east or the south");
     }
-    ops[lowering.table.tileOf(op.getTile(), op)] = op;
+    const TileId tile = lowering.table.tileOf(op.getTile(), op);
+    if (const aie::TileKind kind = lowering.spec.kindOf(tile); kind != aie::TileKind::Core) {
+      refuse(op, "aie.resource",
+             fmt::format("only a core has a cascade, and {} is a {}", toString(tile), nameOf(kind)));
+    }
+    ops[tile] = op;
   }
   for (auto& [from, op] : ops) {
     const bool goesEast = op.getOutputDir() == Bundle::East;
-    const auto to =
-        ops.find(goesEast ? TileId{from.column + 1, from.row} : TileId{from.column, from.row - 1});
+    const auto to = ops.find(aie::neighbourOf({from, op.getOutputDir()}));
     if (to != ops.end() && (to->second.getInputDir() == Bundle::West) == goesEast) {
       lowering.design.cascades.push_back({from, to->first, locationOf(op)});
     }
@@ -128,7 +146,7 @@ void readConfiguredCascades(DeviceLowering& lowering) {
 void readFlows(DeviceLowering& lowering) {
   const DeviceTable& table = lowering.table;
   aie::Design& design = lowering.design;
-  SwitchReader reader;
+  SwitchReader reader(lowering.spec);
   for (mlir::Operation& op : *lowering.device.getBody()) {
     if (auto flow = mlir::dyn_cast<aie_ir::FlowOp>(op)) {
       design.flows.push_back({.sources = {sourceOf(flow, table.tileOf(flow.getSource(), flow))},

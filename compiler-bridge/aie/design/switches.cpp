@@ -3,25 +3,19 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/aie/limits.h"
+#include "models/aie/spec/switches.h"
+
 namespace tilegauge::compiler {
 namespace {
 
-using aie::Bundle;
 using aie::Port;
-
-constexpr int64_t kPacketIds = 32;
 
 /// The port at the other end of a link between two switches.
 std::optional<Port> across(const Port& port) {
-  const auto [column, row] = port.tile;
-  switch (port.bundle) {
-    case Bundle::North: return Port{{column, row + 1}, Bundle::South, port.index};
-    case Bundle::South:
-      return row == 0 ? std::nullopt : std::optional(Port{{column, row - 1}, Bundle::North, port.index});
-    case Bundle::East: return Port{{column + 1, row}, Bundle::West, port.index};
-    case Bundle::West: return Port{{column - 1, row}, Bundle::East, port.index};
-    default: return std::nullopt;
-  }
+  const aie::TileId other = aie::neighbourOf({port.tile, port.bundle});
+  if (other == port.tile || other.row < 0) return std::nullopt;
+  return Port{other, aie::oppositeOf(port.bundle), port.index};
 }
 
 Port behind(const std::map<Port, Port>& mux, const Port& port) {
@@ -70,7 +64,7 @@ std::vector<aie::Flow> flowsOf(const Switches& switches) {
   std::vector<aie::Flow> flows;
   for (const auto& [input, connections] : switches.connections) {
     if (across(input) || connections.empty()) continue;
-    for (int64_t id = 0; id < kPacketIds; ++id) {
+    for (int64_t id = 0; id <= aie::kMaxPacketId; ++id) {
       const Way way = follow(switches, input, id);
       for (const auto& [keepsHeader, destinations] : way.destinations) {
         flows.push_back({.sources = {behind(switches.muxInputs, input)},

@@ -10,11 +10,6 @@ using enum Bundle;
 /// The one channel of a memory tile that takes traces and answers to control packets.
 constexpr int32_t kSideChannel = 5;
 
-Bundle oppositeOf(Bundle side) {
-  if (side == North || side == South) return side == North ? South : North;
-  return side == East ? West : East;
-}
-
 bool isBehindShimMux(const Spec& spec, const Port& port) {
   return spec.kindOf(port.tile) == TileKind::Shim &&
          (port.bundle == Dma || port.bundle == Noc || port.bundle == Plio);
@@ -42,6 +37,11 @@ std::string_view obstacleOf(TileKind kind, const Port& input, const Port& output
 }
 
 }  // namespace
+
+Bundle oppositeOf(Bundle side) {
+  if (side == North || side == South) return side == North ? South : North;
+  return side == East ? West : East;
+}
 
 TileId neighbourOf(const Link& link) {
   const auto towards = [&](Bundle plus, Bundle minus) { return (link.side == plus) - (link.side == minus); };

@@ -16,6 +16,7 @@ struct Link {
   auto operator<=>(const Link&) const = default;
 };
 
+Bundle oppositeOf(Bundle side);
 TileId neighbourOf(const Link& link);
 /// 0 at the array's edge, between memory tiles of one row, and for a bundle that is no side.
 int32_t wiresOf(const Spec& spec, const Link& link);

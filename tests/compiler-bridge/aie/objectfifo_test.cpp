@@ -22,12 +22,14 @@ constexpr TileId kFar = {3, 5};
 
 Fifo fifoOf(const std::vector<TileId>& tiles, int64_t depth = 2, int64_t elements = 16) {
   Fifo fifo = {.name = "@f"};
-  for (const TileId tile : tiles) fifo.ends.push_back({tile, {{ElementType::I32, {elements}}, elements}, depth});
+  for (const TileId tile : tiles)
+    fifo.ends.push_back({tile, {{ElementType::I32, {elements}}, elements}, depth});
   return fifo;
 }
 
 struct Lowered {
-  explicit Lowered(const std::vector<Fifo>& fifos, const std::vector<Link>& links = {}, aie::Design start = {})
+  explicit Lowered(const std::vector<Fifo>& fifos, const std::vector<Link>& links = {},
+                   aie::Design start = {})
       : design(std::move(start)) {
     static const aie::Spec spec = aie::readSpec(loadMachine("npu1"));
     try {
@@ -37,7 +39,9 @@ struct Lowered {
     }
   }
 
-  int64_t buffersOn(TileId tile) const { return std::ranges::count(design.buffers, tile, &aie::TileBuffer::tile); }
+  int64_t buffersOn(TileId tile) const {
+    return std::ranges::count(design.buffers, tile, &aie::TileBuffer::tile);
+  }
 
   aie::Design design;
   std::vector<std::vector<LoweredEnd>> ends;
@@ -88,7 +92,8 @@ TEST(ObjectFifoLowering, ChannelsAvoidThoseThatAreUsedByHandOrAskedFor) {
   const Lowered lowered({fifoOf({kShim, kMemory}), pinned}, {}, design);
   EXPECT_EQ(lowered.ends[0][1].channel->index, 3);
   EXPECT_EQ(lowered.ends[1][1].channel->index, 1);
-  EXPECT_THAT(Lowered({pinned, pinned}).refusal, HasSubstr("asks for S2MM 1 of tile (1, 1), which is taken by @f"));
+  EXPECT_THAT(Lowered({pinned, pinned}).refusal,
+              HasSubstr("asks for S2MM 1 of tile (1, 1), which is taken by @f"));
 }
 
 TEST(ObjectFifoLowering, SpilledObjectsGetAChannelThatReachesThem) {
@@ -164,7 +169,8 @@ TEST(ObjectFifoLowering, ALinkCoversEachObjectOnceAndBalancesEachLock) {
       }
     }
     RC_ASSERT(std::ssize(visits) == 2 * depth * whole);
-    for (const auto& [element, count] : visits) RC_ASSERT(count == (std::get<0>(element) == aie::Direction::S2MM ? 1 : repeats));
+    for (const auto& [element, count] : visits)
+      RC_ASSERT(count == (std::get<0>(element) == aie::Direction::S2MM ? 1 : repeats));
     RC_ASSERT(std::ssize(balance) == 2 * branches);
     for (const auto& [lock, sum] : balance) RC_ASSERT(sum == 0);
   }));

@@ -26,7 +26,8 @@ TileGraph cores(size_t count) { return {.tiles = std::vector<TileGraph::Tile>(co
 TEST(TilePlacement, CoresFillColumnsAroundThoseThatHaveAPlace) {
   TileGraph graph = cores(5);
   graph.tiles[4] = {.column = 0, .row = 3};
-  EXPECT_THAT(placeTiles(graph, npu1()), ElementsAre(TileId{0, 2}, TileId{0, 4}, TileId{0, 5}, TileId{1, 2}, TileId{0, 3}));
+  EXPECT_THAT(placeTiles(graph, npu1()),
+              ElementsAre(TileId{0, 2}, TileId{0, 4}, TileId{0, 5}, TileId{1, 2}, TileId{0, 3}));
   EXPECT_THROW(placeTiles(cores(17), npu1()), Refusal);
 }
 
@@ -36,14 +37,17 @@ TEST(TilePlacement, ShimsBecomeOneWhileItsChannelsLast) {
     graph.streams.push_back({{graph.tiles.size(), s / 2}});
     graph.tiles.push_back({TileKind::Shim});
   }
-  EXPECT_THAT(placeTiles(graph, npu1()), ElementsAre(TileId{0, 2}, TileId{0, 3}, TileId{0, 0}, TileId{0, 0}, TileId{1, 0}));
+  EXPECT_THAT(placeTiles(graph, npu1()),
+              ElementsAre(TileId{0, 2}, TileId{0, 3}, TileId{0, 0}, TileId{0, 0}, TileId{1, 0}));
 }
 
 TEST(TilePlacement, ACoreWithMoreInputsThanChannelsGetsItsProducersAsNeighbours) {
   TileGraph graph = cores(7);
   for (size_t producer = 0; producer < 6; ++producer) graph.streams.push_back({{producer, 6}, true});
   const std::vector<TileId> places = placeTiles(graph, npu1());
-  const auto shares = [&](TileId tile) { return npu1().coreReaches(tile, places[6]) || npu1().coreReaches(places[6], tile); };
+  const auto shares = [&](TileId tile) {
+    return npu1().coreReaches(tile, places[6]) || npu1().coreReaches(places[6], tile);
+  };
   EXPECT_EQ(std::count_if(places.begin(), places.end() - 1, shares), 4);
 }
 
@@ -71,7 +75,8 @@ TEST(TilePlacement, FindsAPlacementWhereTheTiesCameFromOne) {
     const std::vector<TileId> places = placeTiles(graph, npu1());
     RC_ASSERT(std::set(places.begin(), places.end()).size() == witness.size());
     for (const Tie& tie : graph.ties) RC_ASSERT(holds(tie, places));
-    for (size_t t = 0; t < places.size(); ++t) RC_ASSERT(graph.tiles[t].column.value_or(places[t].column) == places[t].column);
+    for (size_t t = 0; t < places.size(); ++t)
+      RC_ASSERT(graph.tiles[t].column.value_or(places[t].column) == places[t].column);
   }));
 }
 
