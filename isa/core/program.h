@@ -110,9 +110,9 @@ struct Access {
     std::vector<int64_t> moves;
   };
 
-  /// "@in[1]", "%scratch": what a fault calls the view. Empty for the name of its memory.
-  std::string name;
   Type element;
+  /// The view is not its memory as that was declared.
+  bool isPart = false;
   /// Holds the memory's number.
   Register memory = 0;
   /// Where the view starts, in bytes.

@@ -22,6 +22,9 @@ struct Type {
   constexpr uint32_t bytes() const { return bits <= 8 ? 1 : bits <= 16 ? 2 : bits <= 32 ? 4 : 8; }
   /// The narrowest that holds it.
   ElementType element() const;
+  /// The low bits of a word, sign-extended and zero-extended.
+  constexpr uint64_t wrap(uint64_t word) const { return static_cast<int64_t>(word << (64 - bits)) >> (64 - bits); }
+  constexpr uint64_t mask(uint64_t word) const { return word & (~uint64_t{0} >> (64 - bits)); }
 
   bool operator==(const Type&) const = default;
 };

@@ -1,0 +1,178 @@
+// The handlers of loads, stores, fills and copies.
+
+#include <bit>
+
+#include "isa/core/execution/execution.h"
+
+namespace tilegauge::core {
+namespace {
+
+/// Moves elements as wide as the signed T between memory and registers.
+template <typename T>
+struct Elements {
+  using Bits = std::make_unsigned_t<T>;
+
+  static void load(const Memory& memory, int64_t at, uint64_t& value, uint64_t& mark) {
+    T element;
+    Bits marks;
+    std::memcpy(&element, memory.bytes + at, sizeof(T));
+    std::memcpy(&marks, memory.undefined + at, sizeof(T));
+    value = int64_t{element};
+    mark = marks;
+  }
+
+  static void store(const Memory& memory, int64_t at, uint64_t value, uint64_t mark) {
+    const auto element = static_cast<Bits>(value);
+    const auto marks = static_cast<Bits>(mark);
+    std::memcpy(memory.bytes + at, &element, sizeof(T));
+    std::memcpy(memory.undefined + at, &marks, sizeof(T));
+  }
+
+  /// Calls `visit` with each address of a row and its place in it. The usual stride gets a loop of its own,
+  /// which is vectorised.
+  template <typename Visit>
+  static void along(int64_t at, Run run, const Visit& visit) {
+    if (run.first == sizeof(T)) {
+      for (int64_t i = 0; i < run.count; ++i) visit(at + i * sizeof(T), i);
+    } else {
+      for (int64_t i = 0; i < run.count; ++i) visit(at + i * run.first, i);
+    }
+  }
+
+  /// Calls `visit` with the memory, the address and the number of each lane that takes part. Returns false if
+  /// the access is not made, or its memory has no bytes.
+  template <typename Visit>
+  static bool forEachLane(Site& site, Execution& execution, const Visit& visit) {
+    if (site.access.mask || site.access.offsets) {
+      const Memory* memory = site.locateLanes(execution, execution.addresses);
+      if (memory == nullptr || memory->bytes == nullptr) return false;
+      for (size_t lane = 0; lane < execution.addresses.size(); ++lane) {
+        if (execution.addresses[lane] != Site::kMaskedOff) visit(*memory, execution.addresses[lane], lane);
+      }
+      return true;
+    }
+    const auto place = site.locate(execution);
+    if (!place || place->memory->bytes == nullptr) return false;
+    walk(site.laneRuns(), place->at, 0, [&](int64_t start, int64_t lane, Run run) {
+      const Memory memory = *place->memory;
+      along(start, run, [=](int64_t at, int64_t i) { visit(memory, at, lane + i); });
+    });
+    return true;
+  }
+};
+
+template <typename T>
+const Step* load(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
+  const Value result = step->instruction->result;
+  uint64_t* to = values + result.first;
+  uint64_t* toMarks = marks + result.first;
+  if (step->instruction->operands[0]) {
+    std::copy_n(values + step->a, result.lanes, to);
+    std::copy_n(marks + step->a, result.lanes, toMarks);
+  }
+  const auto visit = [=](const Memory& memory, int64_t at, int64_t lane) {
+    Elements<T>::load(memory, at, to[lane], toMarks[lane]);
+  };
+  if (!Elements<T>::forEachLane(*static_cast<Site*>(step->state), execution, visit)) {
+    if (execution.hasFailed()) return step;
+    std::fill_n(toMarks, result.lanes, kComputedLane);
+  }
+  if (result.type.bits != 8 * sizeof(T)) {
+    for (size_t lane = 0; lane < result.lanes; ++lane) to[lane] = result.type.wrap(to[lane]);
+  }
+  TILEGAUGE_CONTINUE_AT(step + 1);
+}
+
+template <typename T, bool kIsFill>
+const Step* store(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
+  Site& site = *static_cast<Site*>(step->state);
+  const uint64_t* from = values + step->a;
+  const uint64_t* fromMarks = marks + step->a;
+  const auto visit = [=, type = site.access.element, value = *from, mark = *fromMarks](const Memory& memory,
+                                                                                       int64_t at, int64_t lane) {
+    Elements<T>::store(memory, at, type.mask(kIsFill ? value : from[lane]), kIsFill ? mark : fromMarks[lane]);
+  };
+  if (!Elements<T>::forEachLane(site, execution, visit)) site.forgetContents(execution);
+  if (execution.hasFailed()) return step;
+  TILEGAUGE_CONTINUE_AT(step + 1);
+}
+
+/// The quick way for one element, which leaves all that is unusual to the handlers above.
+template <typename T, bool kIsStore>
+const Step* scalar(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
+  Site& site = *static_cast<Site*>(step->state);
+  const Access& access = site.access;
+  uint64_t doubts = marks[access.memory] | marks[access.offset] | (values[access.memory] ^ site.trail.memory);
+  uint64_t element = 0;
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (const auto& [index, size, stride] : access.dimensions) {
+    doubts |= marks[index] | static_cast<uint64_t>(values[index] >= values[size]);
+    element += values[index] * values[stride];
+  }
+  const uint64_t at = values[access.offset] + element * sizeof(T);
+  if (doubts != 0 || at >= site.limit) [[unlikely]] {
+    constexpr Handler kGeneral = kIsStore ? store<T, false> : load<T>;
+    [[clang::musttail]] return kGeneral(step, values, marks, execution);
+  }
+  const Memory memory{site.bytes, site.undefined};
+  if constexpr (kIsStore) {
+    Elements<T>::store(memory, at, values[step->a], marks[step->a]);
+  } else {
+    Elements<T>::load(memory, at, values[step->result], marks[step->result]);
+  }
+  site.trail.touch(at, sizeof(T));
+  TILEGAUGE_CONTINUE_AT(step + 1);
+}
+
+template <typename T>
+void copyElements(Site& source, Site& target, Execution& execution) {
+  const auto from = source.locate(execution);
+  const auto to = target.locate(execution);
+  if (!to) return target.forgetContents(execution);
+  const Memory written = *to->memory;
+  if (execution.hasFailed() || written.bytes == nullptr) return;
+  const bool isKnown = from && from->memory->bytes != nullptr;
+  std::vector<Run> runs(target.strides().size());
+  for (size_t i = 0; i < runs.size(); ++i) {
+    runs[i] = {target.access.axes[i].count, target.strides()[i], isKnown ? source.strides()[i] : 0};
+  }
+  walk(merged(runs), to->at, isKnown ? from->at : 0, [&](int64_t start, int64_t sourceStart, Run run) {
+    if (isKnown && run.first == sizeof(T) && run.second == sizeof(T)) {
+      std::memmove(written.bytes + start, from->memory->bytes + sourceStart, run.count * sizeof(T));
+      std::memmove(written.undefined + start, from->memory->undefined + sourceStart, run.count * sizeof(T));
+      return;
+    }
+    for (int64_t i = 0; i < run.count; ++i) {
+      uint64_t value = 0;
+      uint64_t mark = kComputedLane;
+      if (isKnown) Elements<T>::load(*from->memory, sourceStart + i * run.second, value, mark);
+      Elements<T>::store(written, start + i * run.first, value, mark);
+    }
+  });
+}
+
+template <typename T>
+const Step* copy(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
+  auto* sites = static_cast<Site*>(step->state);
+  copyElements<T>(sites[0], sites[1], execution);
+  if (execution.hasFailed()) return step;
+  TILEGAUGE_CONTINUE_AT(step + 1);
+}
+
+template <typename T>
+Handler handlerOf(Opcode opcode, const Access& access) {
+  const bool isPlain = access.axes.empty() && !access.mask && !access.offsets && access.element.bits == 8 * sizeof(T);
+  if (opcode == Opcode::Load) return isPlain ? scalar<T, false> : load<T>;
+  if (opcode == Opcode::Store) return isPlain ? scalar<T, true> : store<T, false>;
+  return opcode == Opcode::Fill ? store<T, true> : copy<T>;
+}
+
+}  // namespace
+
+void decodeTransfer(Step& step) {
+  constexpr std::array kByWidth{handlerOf<int8_t>, handlerOf<int16_t>, handlerOf<int32_t>, handlerOf<int64_t>};
+  const Access& access = static_cast<Site*>(step.state)->access;
+  step.run = kByWidth[std::countr_zero(access.element.bytes())](step.instruction->opcode, access);
+}
+
+}  // namespace tilegauge::core
