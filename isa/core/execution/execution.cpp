@@ -5,6 +5,7 @@
 #include <deque>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "isa/core/semantics.h"
 
