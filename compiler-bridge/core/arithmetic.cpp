@@ -1,5 +1,5 @@
-// arith, index, math and ub. The lanes of a result follow from those of the operands, not from the op's types,
-// so that the scalar body of a linalg op can be given vectors.
+// arith, index, math and ub. The lanes of a result follow from those of the operands, not from the op's
+// types, so that the scalar body of a linalg op can be given vectors.
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/ADT/TypeSwitch.h>
@@ -57,8 +57,8 @@ Value negated(core::Builder& b, Value holds) { return b.compute(Xor, holds, b.co
 
 /// arith and index number their predicates alike.
 Value compareIntegers(core::Builder& b, size_t predicate, Value x, Value y) {
-  constexpr std::array kTests{Equal, NotEqual, LessS, LessEqualS, LessS,
-                              LessEqualS, LessU, LessEqualU, LessU, LessEqualU};
+  constexpr std::array kTests{Equal,      NotEqual, LessS,      LessEqualS, LessS,
+                              LessEqualS, LessU,    LessEqualU, LessU,      LessEqualU};
   using enum arith::CmpIPredicate;
   if (llvm::is_contained({sgt, sge, ugt, uge}, static_cast<arith::CmpIPredicate>(predicate))) std::swap(x, y);
   return b.compute(kTests[predicate], x, y);
@@ -66,7 +66,9 @@ Value compareIntegers(core::Builder& b, size_t predicate, Value x, Value y) {
 
 Value compareFloats(core::Builder& b, arith::CmpFPredicate predicate, Value x, Value y) {
   using enum arith::CmpFPredicate;
-  const auto unless = [&](arith::CmpFPredicate opposite) { return negated(b, compareFloats(b, opposite, x, y)); };
+  const auto unless = [&](arith::CmpFPredicate opposite) {
+    return negated(b, compareFloats(b, opposite, x, y));
+  };
   // clang-format off
   switch (predicate) {
     case OEQ: return b.compute(EqualF, x, y);
@@ -91,7 +93,9 @@ Value compareFloats(core::Builder& b, arith::CmpFPredicate predicate, Value x, V
 /// Whether the magnitude lies from `low` to `high`.
 Value hasMagnitude(core::Builder& b, Value x, double low, double high) {
   const core::Type wide = x.type == core::kF64 ? core::kF64 : core::kF32;
-  const auto constant = [&](double value) { return b.constant(numeric::encode(formatOf(wide.element()), value), wide); };
+  const auto constant = [&](double value) {
+    return b.constant(numeric::encode(formatOf(wide.element()), value), wide);
+  };
   const Value magnitude = b.compute(AbsF, b.convert(ConvertF, x, wide));
   return b.compute(And, b.compute(LessEqualF, constant(low), magnitude),
                    b.compute(LessEqualF, magnitude, constant(high)));
@@ -111,8 +115,9 @@ bool isWide(mlir::Type type) { return type.isInteger() && type.getIntOrFloatBitW
 Value resizeWide(Lowering& l, core::Operation operation, Value from, Value to) {
   if (to.lanes <= from.lanes) return l.b.convert(Resize, from.slice(0, to.lanes), to.type);
   const Value low = l.b.convert(operation, from, to.type);
-  const Value high = operation == Resize ? l.b.compute(ShrS, low.slice(low.lanes - 1), l.b.constant(63, to.type))
-                                         : l.b.constant(0, to.type);
+  const Value high = operation == Resize
+                         ? l.b.compute(ShrS, low.slice(low.lanes - 1), l.b.constant(63, to.type))
+                         : l.b.constant(0, to.type);
   return l.b.concatenate(std::array{low, l.b.broadcast(high, to.lanes - low.lanes)});
 }
 
@@ -130,14 +135,16 @@ Value lowerOperation(Lowering& l, mlir::Operation* op, core::Operation operation
   }
   auto truncation = dyn_cast<arith::TruncFOp>(op);
   const auto mode = truncation ? truncation.getRoundingmode() : std::nullopt;
-  return l.b.convert(operation, operands[0], l.laneOf(to), mode ? std::optional(roundingOf(*mode)) : std::nullopt);
+  return l.b.convert(operation, operands[0], l.laneOf(to),
+                     mode ? std::optional(roundingOf(*mode)) : std::nullopt);
 }
 
 void lowerSelect(Lowering& l, arith::SelectOp op) {
   const Value condition = l.valueOf(op.getCondition());
   const auto partsOf = [&](mlir::Value value) { return l.partsOf(op.getType(), l.boundOf(value)); };
   SmallVector<Value> parts = partsOf(op.getTrueValue());
-  for (auto&& [part, other] : llvm::zip(parts, partsOf(op.getFalseValue()))) part = l.b.select(condition, part, other);
+  for (auto&& [part, other] : llvm::zip(parts, partsOf(op.getFalseValue())))
+    part = l.b.select(condition, part, other);
   l.bind(op->getResults(), l.fromParts(op.getType(), parts));
 }
 
@@ -156,8 +163,12 @@ SmallVector<Value> lowerComposite(Lowering& l, mlir::Operation* op) {
         const Value layout = l.layoutOf(poison.getType());
         return Values{b.broadcast(b.constant(0, layout.type), layout.lanes)};
       })
-      .Case([&](arith::CmpIOp c) { return Values{compareIntegers(b, static_cast<size_t>(c.getPredicate()), in(0), in(1))}; })
-      .Case([&](mlir::index::CmpOp c) { return Values{compareIntegers(b, static_cast<size_t>(c.getPred()), in(0), in(1))}; })
+      .Case([&](arith::CmpIOp c) {
+        return Values{compareIntegers(b, static_cast<size_t>(c.getPredicate()), in(0), in(1))};
+      })
+      .Case([&](mlir::index::CmpOp c) {
+        return Values{compareIntegers(b, static_cast<size_t>(c.getPred()), in(0), in(1))};
+      })
       .Case([&](arith::CmpFOp c) { return Values{compareFloats(b, c.getPredicate(), in(0), in(1))}; })
       .Case([&](arith::BitcastOp cast) { return Values{b.bitcast(in(0), l.laneOf(cast.getType()))}; })
       .Case([&](mlir::index::SizeOfOp) { return Values{b.constant(core::kIndex.bits)}; })
@@ -170,7 +181,8 @@ SmallVector<Value> lowerComposite(Lowering& l, mlir::Operation* op) {
         return Values{b.compute(Mul, in(0), in(1)), b.compute(high, in(0), in(1))};
       })
       .Case([&](math::SincosOp) { return Values{b.compute(Sin, in(0)), b.compute(Cos, in(0))}; })
-      .Case([&](math::ClampFOp) { return Values{b.compute(Maximum, b.compute(Minimum, in(0), in(2)), in(1))}; })
+      .Case(
+          [&](math::ClampFOp) { return Values{b.compute(Maximum, b.compute(Minimum, in(0), in(2)), in(1))}; })
       .Case([&](math::FPowIOp) {
         const core::Type wide = in(0).type == core::kF64 ? core::kF64 : core::kF32;
         const Value power = b.compute(Pow, b.convert(ConvertF, in(0), wide), b.convert(FromS, in(1), wide));
@@ -197,13 +209,15 @@ std::optional<core::Operation> operationOf(mlir::Operation* op) {
 Value Lowering::constantOf(mlir::TypedAttr attribute) {
   const Value layout = layoutOf(attribute.getType());
   std::vector<uint64_t> lanes;
-  if (!appendBits(attribute, lanes)) refuse("a core's constant needs its elements written out: " + printed(attribute));
+  if (!appendBits(attribute, lanes))
+    refuse("a core's constant needs its elements written out: " + printed(attribute));
   return b.constants(lanes, layout.type);
 }
 
 bool appendBits(mlir::Attribute attribute, std::vector<uint64_t>& words) {
   if (const auto dense = dyn_cast<mlir::DenseElementsAttr>(attribute)) {
-    return llvm::all_of(dense.getValues<mlir::Attribute>(), [&](auto element) { return appendBits(element, words); });
+    return llvm::all_of(dense.getValues<mlir::Attribute>(),
+                        [&](auto element) { return appendBits(element, words); });
   }
   llvm::APInt bits;
   if (const auto integer = dyn_cast<mlir::IntegerAttr>(attribute)) {

@@ -15,7 +15,8 @@ constexpr uint64_t kMaxFixedCycles = uint64_t{1} << 40;
 core::ExternalParameter parameterOf(Lowering& l, mlir::Type type) {
   const auto memref = dyn_cast<mlir::MemRefType>(type);
   if (!memref && isa<mlir::ShapedType>(type)) {
-    l.refuse(fmt::format("a function without a body takes scalars and ranked memrefs, not {}", printed(type)));
+    l.refuse(
+        fmt::format("a function without a body takes scalars and ranked memrefs, not {}", printed(type)));
   }
   core::ExternalParameter parameter{static_cast<bool>(memref), {l.laneOf(type).element()}};
   if (mlir::getElementTypeOrSelf(type).isUnsignedInteger()) {
@@ -56,7 +57,8 @@ std::optional<uint64_t> fixedCyclesOf(FuncOp function) {
 /// A body that stands for a declaration is compiled on its own, so it cannot tell its pointers apart.
 void inlineCall(Lowering& l, CallOp call, FuncOp function, bool isSeparate) {
   if (llvm::is_contained(l.callers, function)) {
-    l.refuse(fmt::format("@{} calls itself, and recursion in a core is not modelled", function.getName().str()));
+    l.refuse(
+        fmt::format("@{} calls itself, and recursion in a core is not modelled", function.getName().str()));
   }
   Bounds arguments = l.boundsOf(call.getOperands());
   for (const auto& [i, argument] : llvm::enumerate(arguments)) {

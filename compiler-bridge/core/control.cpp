@@ -49,7 +49,8 @@ class Graph {
     const Location outer = l_.b.location();
     // In this order, a value is lowered before its uses, and only loops jump backward.
     const llvm::ReversePostOrderTraversal<mlir::Block*> order(&region.front());
-    for (mlir::Block* block : llvm::drop_begin(order)) targets_[block] = {l_.b.label(), receive(l_, block->getArguments())};
+    for (mlir::Block* block : llvm::drop_begin(order))
+      targets_[block] = {l_.b.label(), receive(l_, block->getArguments())};
     for (mlir::Block* block : order) {
       if (!block->isEntryBlock()) l_.b.place(targets_[block].label);
       l_.lowerBody(*block);
@@ -80,7 +81,8 @@ class Graph {
   }
 
   void leave(mlir::Operation* terminator) {
-    if (auto branch = dyn_cast<cf::BranchOp>(terminator)) return go(branch.getDest(), branch.getDestOperands());
+    if (auto branch = dyn_cast<cf::BranchOp>(terminator))
+      return go(branch.getDest(), branch.getDestOperands());
     if (auto branch = dyn_cast<cf::CondBranchOp>(terminator)) {
       goIf(l_.valueOf(branch.getCondition()), branch.getTrueDest(), branch.getTrueDestOperands());
       return go(branch.getFalseDest(), branch.getFalseDestOperands());
@@ -96,7 +98,8 @@ class Graph {
     if (terminator->getNumSuccessors() != 0) {
       l_.refuse(fmt::format("a core cannot execute '{}'", printed(terminator->getName())));
     }
-    if (!types_.empty() && terminator->getNumOperands() == types_.size()) pass(l_, results_, terminator->getOperands());
+    if (!types_.empty() && terminator->getNumOperands() == types_.size())
+      pass(l_, results_, terminator->getOperands());
     l_.b.jump(end_);
   }
 
@@ -121,7 +124,8 @@ void lowerFor(Lowering& l, scf::ForOp op) {
 }
 
 /// One core takes the trips of a parallel loop in order.
-void lowerNest(Lowering& l, mlir::LoopLikeOpInterface op, const std::function<void()>& body, size_t depth = 0) {
+void lowerNest(Lowering& l, mlir::LoopLikeOpInterface op, const std::function<void()>& body,
+               size_t depth = 0) {
   const SmallVector<mlir::Value> inductions = *op.getLoopInductionVars();
   if (depth == inductions.size()) return body();
   const Value lower = l.indexOf((*op.getLoopLowerBounds())[depth]);
@@ -139,7 +143,8 @@ void lowerParallel(Lowering& l, scf::ParallelOp op) {
     l.lowerBody(*op.getBody());
     mlir::Operation* reduce = op.getBody()->getTerminator();
     Bounds next;
-    for (const auto& [total, part, region] : llvm::zip(op.getResults(), reduce->getOperands(), reduce->getRegions())) {
+    for (const auto& [total, part, region] :
+         llvm::zip(op.getResults(), reduce->getOperands(), reduce->getRegions())) {
       l.bind(region.getArguments(), l.boundsOf({total, part}));
       next.append(lowerRegion(l, region, total.getType()));
     }
@@ -168,8 +173,9 @@ bool isWorthSpeculating(mlir::Region& region) {
   return !region.empty() && llvm::hasNItemsOrLess(region.front(), kMaxSpeculated) &&
          llvm::all_of(region.front().without_terminator(), [](mlir::Operation& op) {
            const auto operation = operationOf(&op);
-           return operation ? !llvm::is_contained({core::Effort::Divide, core::Effort::FloatDivide, core::Effort::Function},
-                                                  core::effortOf(*operation))
+           return operation ? !llvm::is_contained(
+                                  {core::Effort::Divide, core::Effort::FloatDivide, core::Effort::Function},
+                                  core::effortOf(*operation))
                             : isa<mlir::arith::ArithDialect>(op.getDialect());
          });
 }
@@ -234,7 +240,8 @@ bool lowerControl(Lowering& l, mlir::Operation* op) {
       .Case<scf::ExecuteRegionOp, mlir::memref::AllocaScopeOp>(
           [&](auto) { l.bind(op->getResults(), lowerRegion(l, op->getRegion(0), op->getResultTypes())); })
       .Case([&](cf::AssertOp assertion) {
-        l.b.require(l.valueOf(assertion.getArg()), {"assertion", "assertion failed: " + assertion.getMsg().str()});
+        l.b.require(l.valueOf(assertion.getArg()),
+                    {"assertion", "assertion failed: " + assertion.getMsg().str()});
       })
       .Case([&](mlir::func::CallOp call) { lowerCall(l, call); })
       .Default([&](auto) { isKnown = false; });

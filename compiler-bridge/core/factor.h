@@ -14,7 +14,8 @@ struct Factor {
 
   static Factor of(mlir::Value operand) {
     mlir::Operation* cast = operand.getDefiningOp();
-    if (!llvm::isa_and_present<mlir::arith::ExtSIOp, mlir::arith::ExtUIOp, mlir::arith::ExtFOp>(cast)) return {operand};
+    if (!llvm::isa_and_present<mlir::arith::ExtSIOp, mlir::arith::ExtUIOp, mlir::arith::ExtFOp>(cast))
+      return {operand};
     return {cast->getOperand(0), isa<mlir::arith::ExtUIOp>(cast)};
   }
 

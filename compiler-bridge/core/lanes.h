@@ -36,13 +36,15 @@ std::vector<T> forEachPosition(ArrayRef<int64_t> shape, llvm::function_ref<T(Pos
 /// A vector of that shape, with the lane of `source` that `laneOf` names at each position.
 inline core::Value rearranged(Lowering& l, core::Value source, ArrayRef<int64_t> shape,
                               llvm::function_ref<int64_t(Position)> laneOf) {
-  return l.b.shuffle(forEachPosition<core::Register>(shape, [&](Position at) { return source.first + laneOf(at); }),
-                     source.type);
+  return l.b.shuffle(
+      forEachPosition<core::Register>(shape, [&](Position at) { return source.first + laneOf(at); }),
+      source.type);
 }
 
 /// Each lane's index along one dimension.
 inline core::Value indicesAlong(Lowering& l, ArrayRef<int64_t> shape, size_t dimension) {
-  return l.b.constants(forEachPosition<uint64_t>(shape, [&](Position at) { return at[dimension]; }), core::kIndex);
+  return l.b.constants(forEachPosition<uint64_t>(shape, [&](Position at) { return at[dimension]; }),
+                       core::kIndex);
 }
 
 }  // namespace tilegauge::compiler::cores

@@ -1,4 +1,5 @@
-// A linalg op on memrefs becomes one instruction if it is a fill, a copy or a contraction, and otherwise loops.
+// A linalg op on memrefs becomes one instruction if it is a fill, a copy or a contraction, and otherwise
+// loops.
 
 #include <llvm/Support/CheckedArithmetic.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
@@ -22,7 +23,8 @@ bool isLinear(mlir::AffineMap map) {
   bool isLinear = map.getNumSymbols() == 0;
   map.walkExprs([&](mlir::AffineExpr part) {
     using enum mlir::AffineExprKind;
-    isLinear = isLinear && part.isPureAffine() && !llvm::is_contained({Mod, FloorDiv, CeilDiv}, part.getKind());
+    isLinear =
+        isLinear && part.isPureAffine() && !llvm::is_contained({Mod, FloorDiv, CeilDiv}, part.getKind());
   });
   return isLinear;
 }
@@ -30,7 +32,9 @@ bool isLinear(mlir::AffineMap map) {
 Nest::Operand operandOf(Lowering& l, mlir::Value value, mlir::AffineMap map) {
   Nest::Operand operand{l.boundOf(value).view};
   SmallVector<int64_t> point(map.getNumDims());
-  const auto indicesAt = [&] { return map.getNumResults() == 0 ? SmallVector<int64_t, 4>() : map.compose(point); };
+  const auto indicesAt = [&] {
+    return map.getNumResults() == 0 ? SmallVector<int64_t, 4>() : map.compose(point);
+  };
   operand.origin = indicesAt();
   for (int64_t& coordinate : point) {
     coordinate = 1;
@@ -68,8 +72,8 @@ bool lowerFillOrCopy(Lowering& l, const Nest& nest, Spans spans) {
   mlir::Block& body = *nest.op.getBlock();
   const size_t output = nest.operands.size() - 1;
   if (!llvm::all_of(spans, [&](const Nest::Span& span) { return nest.isParallel(span.loop); })) return false;
-  llvm::stable_sort(spans, [&](const Nest::Span& x, const Nest::Span& y) {
-    return nest.operands[output].strides[x.loop].value_or(INT64_MAX) > nest.operands[output].strides[y.loop].value_or(INT64_MAX);
+  std::ranges::sort(spans, std::greater(), [&](const Nest::Span& span) {
+    return std::pair(nest.operands[output].strides[span.loop].value_or(INT64_MAX), span.loop);
   });
   const mlir::Value yielded = body.getTerminator()->getOperand(0);
   const auto isLoaded = [&](mlir::BlockArgument argument) {
@@ -81,7 +85,8 @@ bool lowerFillOrCopy(Lowering& l, const Nest& nest, Spans spans) {
     return true;
   }
   const auto isArithmetic = [](mlir::Operation& op) { return isa<arith::ArithDialect>(op.getDialect()); };
-  if (llvm::any_of(body.getArguments(), isLoaded) || !llvm::all_of(body.without_terminator(), isArithmetic)) return false;
+  if (llvm::any_of(body.getArguments(), isLoaded) || !llvm::all_of(body.without_terminator(), isArithmetic))
+    return false;
   l.bind(body.getArguments(), l.boundsOf(nest.op->getOperands()));
   l.lowerBody(body);
   l.b.fill(wholeAccess(l, nest, output, spans), l.valueOf(yielded));
@@ -97,7 +102,8 @@ std::optional<core::Product> matchProduct(const Nest& nest) {
   }
   const mlir::Value total = body.getArgument(2);
   mlir::Operation* sum = body.getTerminator()->getOperand(0).getDefiningOp();
-  if (!llvm::isa_and_present<arith::AddIOp, arith::AddFOp>(sum) || !llvm::is_contained(sum->getOperands(), total)) {
+  if (!llvm::isa_and_present<arith::AddIOp, arith::AddFOp>(sum) ||
+      !llvm::is_contained(sum->getOperands(), total)) {
     return std::nullopt;
   }
   mlir::Operation* term = sum->getOperand(sum->getOperand(0) == total ? 1 : 0).getDefiningOp();
@@ -123,14 +129,15 @@ bool lowerProduct(Lowering& l, const Nest& nest, const Spans& spans) {
   }
   // Without both, as in a depthwise convolution, it is work for vectors.
   if (!isReduced || !isReused) return false;
-  l.b.product(std::move(*product),
-              {wholeAccess(l, nest, 0, spans), wholeAccess(l, nest, 1, spans), wholeAccess(l, nest, 2, spans)});
+  l.b.product(std::move(*product), {wholeAccess(l, nest, 0, spans), wholeAccess(l, nest, 1, spans),
+                                    wholeAccess(l, nest, 2, spans)});
   return true;
 }
 
 bool lowerNest(Lowering& l, const Nest& nest) {
   const auto whole = nest.op.getNumDpsInits() == 1 ? wholeOf(l, nest) : std::nullopt;
-  return (whole && (lowerFillOrCopy(l, nest, *whole) || lowerProduct(l, nest, *whole))) || lowerVectorized(l, nest);
+  return (whole && (lowerFillOrCopy(l, nest, *whole) || lowerProduct(l, nest, *whole))) ||
+         lowerVectorized(l, nest);
 }
 
 }  // namespace
@@ -144,7 +151,8 @@ std::optional<Nest> Nest::of(Lowering& l, linalg::LinalgOp op) {
       const auto loop = dyn_cast<mlir::AffineDimExpr>(index);
       if (!loop) continue;
       Value& count = nest.counts[loop.getPosition()];
-      if (!count || (!l.b.constantOf(count) && l.b.constantOf(operand.view->sizes[d]))) count = operand.view->sizes[d];
+      if (!count || (!l.b.constantOf(count) && l.b.constantOf(operand.view->sizes[d])))
+        count = operand.view->sizes[d];
     }
   }
   if (llvm::is_contained(nest.counts, Value{})) return std::nullopt;

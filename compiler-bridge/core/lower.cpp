@@ -36,7 +36,8 @@ void forEachOpenPart(mlir::MemRefType type, View& view, const Visit& visit) {
 
 /// With what the type says, and no more.
 View viewOfType(Lowering& l, mlir::MemRefType type) {
-  if (!type.isStrided()) l.refuse(fmt::format("a core cannot address {}, which is not strided", printed(type)));
+  if (!type.isStrided())
+    l.refuse(fmt::format("a core cannot address {}, which is not strided", printed(type)));
   View view{l.laneOf(type)};
   for (const int64_t size : type.getShape()) view.sizes.push_back(l.b.constant(size));
   for (const int64_t stride : type.getStridesAndOffset().first) view.strides.push_back(l.b.constant(stride));
@@ -46,8 +47,11 @@ View viewOfType(Lowering& l, mlir::MemRefType type) {
 }  // namespace
 
 core::Access View::at(ArrayRef<core::Value> indices) const {
-  core::Access access{
-      .element = element, .isPart = isPart, .memory = memory.first, .offset = start.first, .mayAlias = mayAlias};
+  core::Access access{.element = element,
+                      .isPart = isPart,
+                      .memory = memory.first,
+                      .offset = start.first,
+                      .mayAlias = mayAlias};
   for (size_t d = 0; d < sizes.size(); ++d) {
     access.dimensions.push_back({indices[d].first, sizes[d].first, strides[d].first});
   }
@@ -77,12 +81,14 @@ core::Value Lowering::layoutOf(mlir::Type type) {
     refuse(fmt::format("a core's registers cannot hold {}", printed(type)));
   }
   const mlir::Type lane = mlir::getElementTypeOrSelf(type);
-  const bool isWide = lane.isInteger() && lane.getIntOrFloatBitWidth() > 64 && lane.getIntOrFloatBitWidth() % 64 == 0;
+  const bool isWide =
+      lane.isInteger() && lane.getIntOrFloatBitWidth() > 64 && lane.getIntOrFloatBitWidth() % 64 == 0;
   int64_t lanes = isWide ? lane.getIntOrFloatBitWidth() / 64 : 1;
   for (const int64_t size : vector ? vector.getShape() : ArrayRef<int64_t>()) {
     lanes = std::min(lanes, kMaxLanes + 1) * std::min(size, kMaxLanes + 1);
   }
-  if (lanes > kMaxLanes) refuse(fmt::format("{} has more than the {} lanes of a value", printed(type), kMaxLanes));
+  if (lanes > kMaxLanes)
+    refuse(fmt::format("{} has more than the {} lanes of a value", printed(type), kMaxLanes));
   return {0, static_cast<uint32_t>(lanes), isWide ? core::Type::integer(64) : laneOf(type)};
 }
 
@@ -139,7 +145,8 @@ void Lowering::bindMemory(mlir::Value memref, core::Value memory) {
   const auto type = cast<mlir::MemRefType>(memref.getType());
   View view = viewOfType(*this, type);
   const auto [strides, offset] = type.getStridesAndOffset();
-  if (!type.hasStaticShape() || mlir::ShapedType::isDynamic(offset) || mlir::ShapedType::isDynamicShape(strides)) {
+  if (!type.hasStaticShape() || mlir::ShapedType::isDynamic(offset) ||
+      mlir::ShapedType::isDynamicShape(strides)) {
     refuse(fmt::format("a core's memory needs a static shape and layout, and this is {}", printed(type)));
   }
   view.memory = memory;
@@ -207,9 +214,9 @@ void Lowering::lower(mlir::Operation* op) {
   for (const mlir::Type type : op->getResultTypes()) {
     if (isa<mlir::VectorType, mlir::TensorType>(type)) layoutOf(type);
   }
-  if (!hooks.lower(op, *this) && !lowerArithmetic(*this, op) && !lowerMemRef(*this, op) && !lowerControl(*this, op) &&
-      !lowerVectorAccess(*this, op) && !lowerVectorShape(*this, op) && !lowerVectorReduction(*this, op) &&
-      !lowerLinalg(*this, op) && !lowerByPatterns(op)) {
+  if (!hooks.lower(op, *this) && !lowerArithmetic(*this, op) && !lowerMemRef(*this, op) &&
+      !lowerControl(*this, op) && !lowerVectorAccess(*this, op) && !lowerVectorShape(*this, op) &&
+      !lowerVectorReduction(*this, op) && !lowerLinalg(*this, op) && !lowerByPatterns(op)) {
     refuse(fmt::format("a core cannot execute '{}'", printed(op->getName())));
   }
   --depth_;
@@ -223,13 +230,16 @@ void Lowering::lowerBody(mlir::Block& block) {
 }
 
 bool Lowering::lowerRewritten(
-    mlir::Operation* op, llvm::function_ref<mlir::LogicalResult(mlir::PatternRewriter&, mlir::Operation*)> rewrite) {
-  op->getContext()->loadDialect<mlir::arith::ArithDialect, mlir::memref::MemRefDialect, mlir::scf::SCFDialect,
-                                mlir::vector::VectorDialect>();
+    mlir::Operation* op,
+    llvm::function_ref<mlir::LogicalResult(mlir::PatternRewriter&, mlir::Operation*)> rewrite) {
+  op->getContext()
+      ->loadDialect<mlir::arith::ArithDialect, mlir::memref::MemRefDialect, mlir::scf::SCFDialect,
+                    mlir::vector::VectorDialect>();
   // The copy stands beside the op for a while, so that it sees the same symbols.
   mlir::PatternRewriter rewriter(op->getContext());
   rewriter.setInsertionPoint(op);
-  const mlir::OwningOpRef holder(mlir::scf::ExecuteRegionOp::create(rewriter, op->getLoc(), op->getResultTypes()));
+  const mlir::OwningOpRef holder(
+      mlir::scf::ExecuteRegionOp::create(rewriter, op->getLoc(), op->getResultTypes()));
   mlir::Region& region = holder.get().getRegion();
   rewriter.createBlock(&region);
   mlir::Operation* copy = rewriter.clone(*op);
@@ -267,9 +277,10 @@ core::Program lowerCore(mlir::Region& region, CoreHooks& hooks) {
     const auto name = dyn_cast<mlir::StringAttr>(rounding);
     const auto mode = name ? mlir::arith::symbolizeRoundingMode(name.getValue()) : std::nullopt;
     if (!mode) {
-      throw InputError(lowering.b.location(),
-                       fmt::format("{} is {}, where a mode of arith.truncf is needed, such as \"to_nearest_even\"",
-                                   kRoundingAttribute.data(), printed(rounding)));
+      throw InputError(
+          lowering.b.location(),
+          fmt::format("{} is {}, where a mode of arith.truncf is needed, such as \"to_nearest_even\"",
+                      kRoundingAttribute.data(), printed(rounding)));
     }
     lowering.b.setRounding(cores::roundingOf(*mode));
   }

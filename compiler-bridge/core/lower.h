@@ -23,13 +23,14 @@ class CoreLowering {
   virtual core::Value layoutOf(mlir::Type type) = 0;
 };
 
-/// What is a family's own. Hooks may throw. They may be given copies of the region's ops, and one op many times.
+/// What is a family's own. Hooks may throw. They may be given copies of the region's ops, and one op many
+/// times.
 class CoreHooks {
  public:
   virtual ~CoreHooks() = default;
 
-  /// Binds a value from outside the region, at its first use. It may add memories, constants and variables, but
-  /// no instruction. If it returns false, the op that defines the value is lowered as if it were inside.
+  /// Binds a value from outside the region, at its first use. It may add memories, constants and variables,
+  /// but no instruction. If it returns false, the op that defines the value is lowered as if it were inside.
   virtual bool bindOutside(mlir::Value value, CoreLowering& lowering) = 0;
   /// Lowers an op if it is the family's. It is asked first, for every op but the terminators of regions: one
   /// without successors that no upstream dialect owns ends the program.
@@ -40,8 +41,8 @@ class CoreHooks {
 
 /// On a function with a body: the cycles of each call, in place of those of its instructions.
 inline constexpr llvm::StringLiteral kCyclesAttribute = "tilegauge.cycles";
-/// On the op that holds the region: the core starts by setting its rounding mode to this one, which is spelled as
-/// in `arith.truncf`: "to_nearest_even", "downward", "upward", "toward_zero" or "to_nearest_away".
+/// On the op that holds the region: the core starts by setting its rounding mode to this one, which is
+/// spelled as in `arith.truncf`: "to_nearest_even", "downward", "upward", "toward_zero" or "to_nearest_away".
 inline constexpr llvm::StringLiteral kRoundingAttribute = "tilegauge.rounding";
 
 /// The region's arguments count as values from outside. The IR is left as it was. Throws Unsupported at an op

@@ -65,7 +65,8 @@ class Lowering final : public CoreLowering {
   /// In any symbol table around the user. Null if none has it.
   mlir::Operation* lookUp(mlir::Operation* user, mlir::FlatSymbolRefAttr symbol);
 
-  /// The registers that pass values of these types along an edge: for a memref, all that its type leaves open.
+  /// The registers that pass values of these types along an edge: for a memref, all that its type leaves
+  /// open.
   SmallVector<core::Value> allocateParts(mlir::TypeRange types);
   SmallVector<core::Value> partsOf(mlir::TypeRange types, ArrayRef<Bound> bounds);
   Bounds fromParts(mlir::TypeRange types, ArrayRef<core::Value> parts);
@@ -74,8 +75,9 @@ class Lowering final : public CoreLowering {
   /// All but its terminator.
   void lowerBody(mlir::Block& block);
   /// Lowers what `rewrite` makes of a copy of the op. Returns false if that fails.
-  bool lowerRewritten(mlir::Operation* op,
-                      llvm::function_ref<mlir::LogicalResult(mlir::PatternRewriter&, mlir::Operation*)> rewrite);
+  bool lowerRewritten(
+      mlir::Operation* op,
+      llvm::function_ref<mlir::LogicalResult(mlir::PatternRewriter&, mlir::Operation*)> rewrite);
   /// Throws Unsupported at the op at hand.
   [[noreturn]] void refuse(const std::string& message) const;
 

@@ -33,16 +33,19 @@ core::Local localOf(Lowering& l, std::string name, mlir::MemRefType type, ArrayR
     if (known.value_or(-1) < 0) l.refuse("a core's own memory needs a size that is known before it runs");
     tensor.shape.push_back(*known);
   }
-  if (!type.getLayout().isIdentity()) l.refuse("a core's own memory needs the identity layout, not " + printed(type));
+  if (!type.getLayout().isIdentity())
+    l.refuse("a core's own memory needs the identity layout, not " + printed(type));
   if (tensor.bytes() > kMaxLocalBytes) {
-    l.refuse(fmt::format("{} has more than the {} bytes that a core's own memory may have", printed(type), kMaxLocalBytes));
+    l.refuse(fmt::format("{} has more than the {} bytes that a core's own memory may have", printed(type),
+                         kMaxLocalBytes));
   }
   return {.name = std::move(name), .bytes = tensor.bytes(), .location = l.b.location()};
 }
 
 View allocate(Lowering& l, mlir::MemRefType type, mlir::ValueRange dynamic) {
   const SmallVector<Value> sizes = sizesOf(l, type, dynamic);
-  core::Local local = localOf(l, fmt::format("the memref allocated on line {}", l.b.location().line), type, sizes);
+  core::Local local =
+      localOf(l, fmt::format("the memref allocated on line {}", l.b.location().line), type, sizes);
   l.stackBytes += llvm::alignTo(local.bytes, 4);
   l.b.needStack(l.stackBytes);
   return l.viewAt(l.laneOf(type), l.b.addLocal(std::move(local)), l.b.constant(0), sizes);
@@ -77,7 +80,8 @@ View subview(Lowering& l, memref::SubViewOp op) {
   const llvm::SmallBitVector dropped = op.getDroppedDims();
   view.start = source.start;
   for (size_t d = 0; d < offsets.size(); ++d) {
-    view.start = l.b.compute(Add, view.start, l.b.compute(Mul, offsets[d], bytesOf(l, source.strides[d], view.element)));
+    view.start = l.b.compute(Add, view.start,
+                             l.b.compute(Mul, offsets[d], bytesOf(l, source.strides[d], view.element)));
     if (dropped[d]) continue;
     view.sizes.push_back(sizes[d]);
     view.strides.push_back(l.b.compute(Mul, steps[d], source.strides[d]));
@@ -102,7 +106,8 @@ View reinterpret(Lowering& l, memref::ReinterpretCastOp op) {
 View viewOfBytes(Lowering& l, memref::ViewOp op) {
   const View source = l.viewOf(op.getSource());
   View view = l.viewAt(l.laneOf(op.getType()), source.memory,
-                       l.b.compute(Add, source.start, l.valueOf(op.getByteShift())), sizesOf(l, op.getType(), op.getSizes()));
+                       l.b.compute(Add, source.start, l.valueOf(op.getByteShift())),
+                       sizesOf(l, op.getType(), op.getSizes()));
   view.isPart = true;
   view.mayAlias = source.mayAlias;
   return view;
@@ -140,8 +145,12 @@ View collapse(Lowering& l, memref::CollapseShapeOp op) {
 
 View transpose(Lowering& l, memref::TransposeOp op) {
   const View source = l.viewOf(op.getIn());
-  return reshaped(source, mlir::applyPermutationMap<Value>(op.getPermutation(), source.sizes),
-                  mlir::applyPermutationMap<Value>(op.getPermutation(), source.strides));
+  View view = reshaped(source, {}, {});
+  for (unsigned d = 0; d < source.sizes.size(); ++d) {
+    view.sizes.push_back(source.sizes[op.getPermutation().getDimPosition(d)]);
+    view.strides.push_back(source.strides[op.getPermutation().getDimPosition(d)]);
+  }
+  return view;
 }
 
 View reshape(Lowering& l, memref::ReshapeOp op) {
@@ -158,7 +167,8 @@ View reshape(Lowering& l, memref::ReshapeOp op) {
 
 std::optional<View> viewFrom(Lowering& l, mlir::Operation* op) {
   return llvm::TypeSwitch<mlir::Operation*, std::optional<View>>(op)
-      .Case<memref::AllocOp, memref::AllocaOp>([&](auto o) { return allocate(l, o.getType(), o.getDynamicSizes()); })
+      .Case<memref::AllocOp, memref::AllocaOp>(
+          [&](auto o) { return allocate(l, o.getType(), o.getDynamicSizes()); })
       .Case<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(
           [&](auto) { return l.viewOf(op->getOperand(0)); })
       .Case([&](memref::GetGlobalOp o) { return globalOf(l, o); })
@@ -187,9 +197,10 @@ void readModifyWrite(Lowering& l, memref::AtomicRMWOp op) {
   // A core is one thread, and has no atomics that another would respect.
   const bool isLowered = l.lowerRewritten(op, [&](mlir::PatternRewriter& rewriter, mlir::Operation* copy) {
     const mlir::Value old = memref::LoadOp::create(rewriter, op.getLoc(), op.getMemref(), op.getIndices());
-    const mlir::Value next = op.getKind() == mlir::arith::AtomicRMWKind::assign
-                                 ? op.getValue()
-                                 : mlir::arith::getReductionOp(op.getKind(), rewriter, op.getLoc(), old, op.getValue());
+    const mlir::Value next =
+        op.getKind() == mlir::arith::AtomicRMWKind::assign
+            ? op.getValue()
+            : mlir::arith::getReductionOp(op.getKind(), rewriter, op.getLoc(), old, op.getValue());
     if (!next) return mlir::failure();
     memref::StoreOp::create(rewriter, op.getLoc(), next, op.getMemref(), op.getIndices());
     rewriter.replaceOp(copy, old);

@@ -23,7 +23,8 @@ core::Access accessOf(Lowering& l, mlir::Value memref, mlir::ValueRange indices,
   core::Access access = l.viewOf(memref).at(l.valuesOf(indices));
   for (const auto& [count, result] : llvm::zip(shape, map.getResults())) {
     access.axes.push_back({count, std::vector<int64_t>(indices.size())});
-    if (const auto moved = dyn_cast<mlir::AffineDimExpr>(result)) access.axes.back().moves[moved.getPosition()] = 1;
+    if (const auto moved = dyn_cast<mlir::AffineDimExpr>(result))
+      access.axes.back().moves[moved.getPosition()] = 1;
   }
   return access;
 }
@@ -95,13 +96,17 @@ bool lowerVectorAccess(Lowering& l, mlir::Operation* op, Value mask) {
     const Value others = access.mask ? l.valueOf(passThrough) : Value{};
     l.bind(op->getResult(0), l.b.load(std::move(access), others));
   };
-  const auto store = [&](core::Access access, mlir::Value value) { l.b.store(std::move(access), l.valueOf(value)); };
+  const auto store = [&](core::Access access, mlir::Value value) {
+    l.b.store(std::move(access), l.valueOf(value));
+  };
   bool isKnown = true;
   llvm::TypeSwitch<mlir::Operation*>(op)
       .Case([&](vector::LoadOp o) { load(contiguous(l, o), {}); })
       .Case([&](vector::StoreOp o) { store(contiguous(l, o), o.getValueToStore()); })
       .Case([&](vector::MaskedLoadOp o) { load(contiguous(l, o, l.valueOf(o.getMask())), o.getPassThru()); })
-      .Case([&](vector::MaskedStoreOp o) { store(contiguous(l, o, l.valueOf(o.getMask())), o.getValueToStore()); })
+      .Case([&](vector::MaskedStoreOp o) {
+        store(contiguous(l, o, l.valueOf(o.getMask())), o.getValueToStore());
+      })
       .Case([&](vector::TransferReadOp o) { load(transferred(l, o, mask), o.getPadding()); })
       .Case([&](vector::TransferWriteOp o) { store(transferred(l, o, mask), o.getValueToStore()); })
       .Case([&](vector::GatherOp o) {

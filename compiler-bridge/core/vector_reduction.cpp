@@ -42,15 +42,18 @@ Combiner combinerOf(vector::CombiningKind kind, bool isFloat) {
 }
 
 /// Combines the lanes of `terms`, a row for each lane of the op's result, into `total`, which may be empty.
-Value reduceRows(Lowering& l, mlir::Operation* op, vector::CombiningKind kind, Value total, Value terms, Value mask) {
+Value reduceRows(Lowering& l, mlir::Operation* op, vector::CombiningKind kind, Value total, Value terms,
+                 Value mask) {
   const mlir::Type type = op->getResult(0).getType();
   const auto [operation, atomic] = combinerOf(kind, l.laneOf(type).isFloat());
   if (mask) {
     mlir::OpBuilder builder(op->getContext());
-    const auto neutral = mlir::arith::getIdentityValueAttr(atomic, mlir::getElementTypeOrSelf(type), builder, op->getLoc());
+    const auto neutral =
+        mlir::arith::getIdentityValueAttr(atomic, mlir::getElementTypeOrSelf(type), builder, op->getLoc());
     terms = l.b.select(mask, terms, l.constantOf(neutral));
   }
-  if (!total) return terms.lanes == 1 ? terms : l.b.reduce(operation, terms.slice(0), terms.slice(1, terms.lanes - 1));
+  if (!total)
+    return terms.lanes == 1 ? terms : l.b.reduce(operation, terms.slice(0), terms.slice(1, terms.lanes - 1));
   const uint32_t length = terms.lanes / total.lanes;
   if (total.lanes < length) {
     SmallVector<Value> results;
@@ -60,7 +63,8 @@ Value reduceRows(Lowering& l, mlir::Operation* op, vector::CombiningKind kind, V
     return l.b.concatenate(results);
   }
   for (uint32_t column = 0; column < length; ++column) {
-    const Value part = rearranged(l, terms, total.lanes, [&](Position at) { return at[0] * length + column; });
+    const Value part =
+        rearranged(l, terms, total.lanes, [&](Position at) { return at[0] * length + column; });
     total = l.b.compute(operation, total, part);
   }
   return total;
@@ -81,7 +85,8 @@ struct Space {
   Value spread(Lowering& l, Value source, ArrayRef<int64_t> strides) const {
     if (!source) return {};
     const SmallVector<int64_t> ordered = mlir::applyPermutation(strides, order);
-    return rearranged(l, source, mlir::applyPermutation(sizes, order), [&](Position at) { return mlir::linearize(at, ordered); });
+    return rearranged(l, source, mlir::applyPermutation(sizes, order),
+                      [&](Position at) { return mlir::linearize(at, ordered); });
   }
 };
 
@@ -93,8 +98,8 @@ Value multiReduction(Lowering& l, vector::MultiDimReductionOp op, Value mask) {
   }
   const Space space(shape, kept);
   const SmallVector<int64_t> strides = mlir::computeStrides(shape);
-  return reduceRows(l, op, op.getKind(), l.valueOf(op.getAcc()), space.spread(l, l.valueOf(op.getSource()), strides),
-                    space.spread(l, mask, strides));
+  return reduceRows(l, op, op.getKind(), l.valueOf(op.getAcc()),
+                    space.spread(l, l.valueOf(op.getSource()), strides), space.spread(l, mask, strides));
 }
 
 Value contract(Lowering& l, vector::ContractionOp op, Value mask) {
@@ -114,15 +119,19 @@ Value contract(Lowering& l, vector::ContractionOp op, Value mask) {
   auto product = productOf(a, b, op.getAcc());
   if (product && !mask && op.getKind() == vector::CombiningKind::ADD &&
       l.laneOf(op.getLhsType()).isFloat() == total.type.isFloat()) {
-    for (size_t d = 0; d < sizes.size(); ++d) product->axes.push_back({sizes[d], strides[0][d], strides[1][d], strides[2][d]});
+    for (size_t d = 0; d < sizes.size(); ++d)
+      product->axes.push_back({sizes[d], strides[0][d], strides[1][d], strides[2][d]});
     return l.b.product(std::move(*product), l.valueOf(a.value), l.valueOf(b.value), total);
   }
   l.layoutOf(mlir::VectorType::get(sizes, op.getLhsType().getElementType()));
-  const Space space(sizes, llvm::map_to_vector(llvm::seq(maps[2].getNumResults()),
-                                               [&](unsigned d) -> int64_t { return maps[2].getDimPosition(d); }));
+  const Space space(sizes,
+                    llvm::map_to_vector(llvm::seq(maps[2].getNumResults()),
+                                        [&](unsigned d) -> int64_t { return maps[2].getDimPosition(d); }));
   const auto factor = [&](unsigned i) {
     const Value value = l.valueOf(op->getOperand(i));
-    const auto widen = !total.type.isFloat() ? (value.type.isFloat() ? ToS : Resize) : value.type.isFloat() ? ConvertF : FromS;
+    const auto widen = !total.type.isFloat()  ? (value.type.isFloat() ? ToS : Resize)
+                       : value.type.isFloat() ? ConvertF
+                                              : FromS;
     return space.spread(l, l.b.convert(widen, value, total.type), strides[i]);
   };
   const Value left = factor(0);
@@ -141,7 +150,8 @@ Value outerProduct(Lowering& l, vector::OuterProductOp op, Value mask) {
   if (!op.getAcc()) return product;
   const Value total = l.valueOf(op.getAcc());
   const core::Operation operation = combinerOf(op.getKind(), isFloat).operation;
-  const Value result = operation == AddF ? l.b.compute(Fma, a, b, total) : l.b.compute(operation, total, product);
+  const Value result =
+      operation == AddF ? l.b.compute(Fma, a, b, total) : l.b.compute(operation, total, product);
   return mask ? l.b.select(mask, result, total) : result;
 }
 
@@ -151,7 +161,8 @@ bool lowerVectorReduction(Lowering& l, mlir::Operation* op, Value mask) {
   const Value result =
       llvm::TypeSwitch<mlir::Operation*, Value>(op)
           .Case([&](vector::ReductionOp o) {
-            return reduceRows(l, op, o.getKind(), o.getAcc() ? l.valueOf(o.getAcc()) : Value{}, l.valueOf(o.getVector()), mask);
+            return reduceRows(l, op, o.getKind(), o.getAcc() ? l.valueOf(o.getAcc()) : Value{},
+                              l.valueOf(o.getVector()), mask);
           })
           .Case([&](vector::MultiDimReductionOp o) { return multiReduction(l, o, mask); })
           .Case([&](vector::ContractionOp o) { return contract(l, o, mask); })

@@ -13,7 +13,9 @@ namespace vector = mlir::vector;
 using core::Value;
 using enum core::Operation;
 
-SmallVector<int64_t> integersOf(mlir::ArrayAttr array) { return mlir::extractFromIntegerArrayAttr<int64_t>(array); }
+SmallVector<int64_t> integersOf(mlir::ArrayAttr array) {
+  return mlir::extractFromIntegerArrayAttr<int64_t>(array);
+}
 
 Value broadcast(Lowering& l, vector::BroadcastOp op) {
   const ArrayRef<int64_t> from = shapeOf(op.getSource());
@@ -125,7 +127,8 @@ SmallVector<Value> resultsOf(Lowering& l, mlir::Operation* op) {
         return llvm::map_to_vector(llvm::seq(in(0).lanes), [&](uint32_t lane) { return in(0).slice(lane); });
       })
       .Case([&](vector::InterleaveOp) {
-        const auto lanes = forEachPosition<core::Register>({in(0).lanes, 2}, [&](Position at) { return in(at[1]).first + at[0]; });
+        const auto lanes = forEachPosition<core::Register>(
+            {in(0).lanes, 2}, [&](Position at) { return in(at[1]).first + at[0]; });
         return Values{l.b.shuffle(lanes, in(0).type)};
       })
       .Case([&](vector::DeinterleaveOp) {
@@ -135,9 +138,12 @@ SmallVector<Value> resultsOf(Lowering& l, mlir::Operation* op) {
         return Values{half(0), half(1)};
       })
       .Case([&](vector::StepOp o) { return Values{indicesAlong(l, shapeOf(o), 0)}; })
-      .Case([&](vector::CreateMaskOp o) { return Values{maskBelow(l, shapeOf(o), l.valuesOf(o.getOperands()))}; })
+      .Case([&](vector::CreateMaskOp o) {
+        return Values{maskBelow(l, shapeOf(o), l.valuesOf(o.getOperands()))};
+      })
       .Case([&](vector::ConstantMaskOp o) {
-        const auto bounds = llvm::map_to_vector(o.getMaskDimSizes(), [&](int64_t size) { return l.b.constant(size); });
+        const auto bounds =
+            llvm::map_to_vector(o.getMaskDimSizes(), [&](int64_t size) { return l.b.constant(size); });
         return Values{maskBelow(l, shapeOf(o), bounds)};
       })
       .Default(Values{});

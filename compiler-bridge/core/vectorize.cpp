@@ -28,13 +28,15 @@ class Vectorizer {
 
   bool lower() {
     if (!llvm::all_of(body_.without_terminator(), takesVectors)) return false;
-    const bool mayReduce = llvm::all_of(llvm::seq(nest_.op.getNumDpsInits()), [&](int64_t i) { return combinerOf(i); });
+    const bool mayReduce =
+        llvm::all_of(llvm::seq(nest_.op.getNumDpsInits()), [&](int64_t i) { return combinerOf(i); });
     SmallVector<size_t> candidates;
     for (size_t loop = point_.size(); loop-- > 0;) {
-      if (countOf(loop) != 1 && (nest_.isParallel(loop) || (mayReduce && isReduced(loop)))) candidates.push_back(loop);
+      if (countOf(loop) != 1 && (nest_.isParallel(loop) || (mayReduce && isReduced(loop))))
+        candidates.push_back(loop);
     }
     if (candidates.empty()) return false;
-    llvm::stable_sort(candidates, [&](size_t x, size_t y) { return distanceOf(x) < distanceOf(y); });
+    std::ranges::sort(candidates, {}, [&](size_t loop) { return std::pair(distanceOf(loop), ~loop); });
     inner_ = candidates.front();
     isReducing_ = !nest_.isParallel(inner_);
 
@@ -48,8 +50,10 @@ class Vectorizer {
     // Reductions go innermost, where a compiler can keep their totals in registers.
     for (const bool isParallel : {true, false}) {
       for (size_t loop = 0; loop < point_.size(); ++loop) {
-        const bool isSpanned = llvm::any_of(spans_, [&](const Nest::Span& span) { return span.loop == loop; });
-        if (nest_.isParallel(loop) == isParallel && loop != inner_ && !isSpanned && countOf(loop) != 1) loops_.push_back(loop);
+        const bool isSpanned =
+            llvm::any_of(spans_, [&](const Nest::Span& span) { return span.loop == loop; });
+        if (nest_.isParallel(loop) == isParallel && loop != inner_ && !isSpanned && countOf(loop) != 1)
+          loops_.push_back(loop);
       }
       if (isParallel != isReducing_) loops_.push_back(inner_);
     }
@@ -83,10 +87,11 @@ class Vectorizer {
     const mlir::Value total = nest_.op.getRegionOutputArgs()[output];
     const mlir::Value yielded = body_.getTerminator()->getOperand(output);
     mlir::Operation* op = yielded.getDefiningOp();
-    const bool isCombiner = op != nullptr && total.hasOneUse() && *total.user_begin() == op && yielded.hasOneUse() &&
-                            llvm::is_contained({Add, Mul, And, Or, Xor, MinS, MinU, MaxS, MaxU, AddF, MulF, Minimum,
-                                                Maximum, MinNum, MaxNum},
-                                               operationOf(op));
+    const bool isCombiner =
+        op != nullptr && total.hasOneUse() && *total.user_begin() == op && yielded.hasOneUse() &&
+        llvm::is_contained(
+            {Add, Mul, And, Or, Xor, MinS, MinU, MaxS, MaxU, AddF, MulF, Minimum, Maximum, MinNum, MaxNum},
+            operationOf(op));
     return isCombiner ? op : nullptr;
   }
 
@@ -122,13 +127,17 @@ class Vectorizer {
     const auto shape = llvm::map_to_vector(spans_, [](const Nest::Span& span) { return span.count; });
     for (const auto& [i, argument] : llvm::enumerate(body_.getArguments())) {
       if (argument.use_empty()) continue;
-      l_.bind(argument, nest_.operands[i].view ? l_.b.load(accessOf(i)) : l_.valueOf(nest_.op->getOperand(i)));
+      l_.bind(argument,
+              nest_.operands[i].view ? l_.b.load(accessOf(i)) : l_.valueOf(nest_.op->getOperand(i)));
     }
     for (mlir::Operation& op : body_.without_terminator()) {
       if (auto index = dyn_cast<mlir::linalg::IndexOp>(op)) {
-        const auto* span = llvm::find_if(spans_, [&](const Nest::Span& s) { return s.loop == index.getDim(); });
+        const auto* span =
+            llvm::find_if(spans_, [&](const Nest::Span& s) { return s.loop == index.getDim(); });
         const Value start = point_[index.getDim()];
-        l_.bind(index, span == spans_.end() ? start : l_.b.compute(Add, indicesAlong(l_, shape, span - spans_.begin()), start));
+        l_.bind(index, span == spans_.end()
+                           ? start
+                           : l_.b.compute(Add, indicesAlong(l_, shape, span - spans_.begin()), start));
       } else {
         l_.lower(&op);
       }

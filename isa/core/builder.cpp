@@ -54,8 +54,9 @@ bool Builder::setFree(bool isFree) { return std::exchange(isFree_, isFree); }
 
 Value Builder::emit(Instruction instruction) {
   if (++instructions_ > kMaxInstructions) {
-    throw Unsupported(location(), fmt::format("a core's program may have {} instructions once its calls are inlined",
-                                              kMaxInstructions));
+    throw Unsupported(location(),
+                      fmt::format("a core's program may have {} instructions once its calls are inlined",
+                                  kMaxInstructions));
   }
   instruction.isFree = isFree_;
   instruction.location = location_;
@@ -80,7 +81,10 @@ uint32_t Builder::add(Access access) { return append(program_.accesses, std::mov
 Value Builder::load(Access access, Value passThrough) {
   const Value result = allocate(access.element, access.lanes());
   if (passThrough) passThrough = broadcast(passThrough, result.lanes);
-  return emit({.opcode = Opcode::Load, .result = result, .operands = {passThrough}, .detail = add(std::move(access))});
+  return emit({.opcode = Opcode::Load,
+               .result = result,
+               .operands = {passThrough},
+               .detail = add(std::move(access))});
 }
 
 void Builder::store(Access access, Value value) {
@@ -110,14 +114,17 @@ Value Builder::product(Product product, Value a, Value b, Value c) {
                .detail = append(program_.products, std::move(product))});
 }
 
-void Builder::useLock(Opcode opcode, Value lock, Value value) { emit({.opcode = opcode, .operands = {lock, value}}); }
+void Builder::useLock(Opcode opcode, Value lock, Value value) {
+  emit({.opcode = opcode, .operands = {lock, value}});
+}
 
 void Builder::put(Port port, Value value) {
   emit({.opcode = Opcode::Put, .operands = {value}, .detail = static_cast<uint32_t>(port)});
 }
 
 Value Builder::get(Port port, Type type, uint32_t lanes) {
-  return emit({.opcode = Opcode::Get, .result = allocate(type, lanes), .detail = static_cast<uint32_t>(port)});
+  return emit(
+      {.opcode = Opcode::Get, .result = allocate(type, lanes), .detail = static_cast<uint32_t>(port)});
 }
 
 void Builder::call(const External& external, std::vector<Call::Argument> arguments) {
@@ -129,10 +136,14 @@ void Builder::call(const External& external, std::vector<Call::Argument> argumen
 
 void Builder::require(Value condition, Fault fault) {
   if (constantOf(condition).value_or(0) != 0) return;
-  emit({.opcode = Opcode::Assert, .operands = {condition}, .detail = append(program_.faults, std::move(fault))});
+  emit({.opcode = Opcode::Assert,
+        .operands = {condition},
+        .detail = append(program_.faults, std::move(fault))});
 }
 
-void Builder::setRounding(numeric::Rounding rounding) { emit({.opcode = Opcode::SetRounding, .rounding = rounding}); }
+void Builder::setRounding(numeric::Rounding rounding) {
+  emit({.opcode = Opcode::SetRounding, .rounding = rounding});
+}
 
 void Builder::spend(uint64_t cycles) {
   emit({.opcode = Opcode::Spend, .operands = {constant(static_cast<int64_t>(cycles))}});
@@ -153,7 +164,8 @@ void Builder::jumpUnless(Value condition, Label label) {
   emit({.opcode = Opcode::Branch, .operands = {condition}, .detail = label});
 }
 
-void Builder::ifThen(Value condition, const std::function<void()>& then, const std::function<void()>& otherwise) {
+void Builder::ifThen(Value condition, const std::function<void()>& then,
+                     const std::function<void()>& otherwise) {
   if (const auto known = constantOf(condition)) {
     if (const auto& taken = *known != 0 ? then : otherwise) taken();
     return;
@@ -173,11 +185,14 @@ void Builder::ifThen(Value condition, const std::function<void()>& then, const s
   place(end);
 }
 
-void Builder::loop(Value lower, Value upper, Value step, const std::function<void(Value)>& body, bool isUnsigned) {
+void Builder::loop(Value lower, Value upper, Value step, const std::function<void(Value)>& body,
+                   bool isUnsigned) {
   const uint32_t where = location_;
   const uint32_t number = append(program_.loops, Loop{.isUnsigned = isUnsigned});
-  const Value induction = emit(
-      {.opcode = Opcode::Loop, .result = allocate(lower.type, 1), .operands = {lower, upper, step}, .detail = number});
+  const Value induction = emit({.opcode = Opcode::Loop,
+                                .result = allocate(lower.type, 1),
+                                .operands = {lower, upper, step},
+                                .detail = number});
   program_.loops[number].body = program_.blocks.size() - 1;
   body(induction);
   location_ = where;

@@ -45,7 +45,8 @@ class Builder {
   Value shuffle(std::vector<Register> lanes, Type type);
   Value broadcast(Value a, uint32_t lanes);
   Value concatenate(std::span<const Value> parts);
-  /// Part number `index` of `parts`, where each has `lanes` lanes. An index out of range gives no defined value.
+  /// Part number `index` of `parts`, where each has `lanes` lanes. An index out of range gives no defined
+  /// value.
   Value pick(Value index, Value parts, uint32_t lanes = 1);
 
   Variable variable(int64_t initial, Type type = kIndex);
@@ -85,7 +86,8 @@ class Builder {
   void place(Label label);
   void jump(Label label);
   void jumpUnless(Value condition, Label label);
-  void ifThen(Value condition, const std::function<void()>& then, const std::function<void()>& otherwise = {});
+  void ifThen(Value condition, const std::function<void()>& then,
+              const std::function<void()>& otherwise = {});
   /// `body` is given the induction variable.
   void loop(Value lower, Value upper, Value step, const std::function<void(Value)>& body,
             bool isUnsigned = false);

@@ -69,7 +69,8 @@ Value Builder::emitOrFold(Instruction instruction) {
   std::vector<uint64_t> bits(a.lanes);
   const auto lanesOf = [&](Value value) { return &program_.registers[(value ? value : a).first]; };
   const Form form = formOf(instruction);
-  semanticsOf(instruction.operation, form).lanes(bits.data(), lanesOf(a), lanesOf(b), lanesOf(c), a.lanes, form);
+  semanticsOf(instruction.operation, form)
+      .lanes(bits.data(), lanesOf(a), lanesOf(b), lanesOf(c), a.lanes, form);
   return constants(bits, type);
 }
 
@@ -129,21 +130,25 @@ Value Builder::bitcast(Value a, Type to) {
   if (a.type.bits == to.bits && (isConstant(a) || to.isFloat() || !a.type.isFloat())) {
     return {a.first, a.lanes, to};
   }
-  return emit({.opcode = Opcode::Move, .result = allocate(to, a.lanes * a.type.bits / to.bits), .operands = {a}});
+  return emit(
+      {.opcode = Opcode::Move, .result = allocate(to, a.lanes * a.type.bits / to.bits), .operands = {a}});
 }
 
 Value Builder::select(Value condition, Value ifTrue, Value ifFalse) {
   const uint32_t lanes = std::max({condition.lanes, ifTrue.lanes, ifFalse.lanes});
   if (const auto known = constantOf(condition)) return broadcast(*known != 0 ? ifTrue : ifFalse, lanes);
   if (ifTrue == ifFalse) return broadcast(ifTrue, lanes);
-  return emit({.opcode = Opcode::Select,
-               .result = allocate(ifTrue.type, lanes),
-               .operands = {broadcast(condition, lanes), broadcast(ifTrue, lanes), broadcast(ifFalse, lanes)}});
+  return emit(
+      {.opcode = Opcode::Select,
+       .result = allocate(ifTrue.type, lanes),
+       .operands = {broadcast(condition, lanes), broadcast(ifTrue, lanes), broadcast(ifFalse, lanes)}});
 }
 
 Value Builder::shuffle(std::vector<Register> lanes, Type type) {
   if (lanes.empty()) return {};
-  const auto breaks = [&](Register a, Register b) { return b != a + 1 || program_.owners[a] != program_.owners[b]; };
+  const auto breaks = [&](Register a, Register b) {
+    return b != a + 1 || program_.owners[a] != program_.owners[b];
+  };
   if (std::ranges::adjacent_find(lanes, breaks) == lanes.end()) {
     return {lanes.front(), static_cast<uint32_t>(lanes.size()), type};
   }
@@ -154,8 +159,9 @@ Value Builder::shuffle(std::vector<Register> lanes, Type type) {
   }
   const Value result = allocate(type, lanes.size());
   program_.shuffles.push_back(std::move(lanes));
-  return emit(
-      {.opcode = Opcode::Shuffle, .result = result, .detail = static_cast<uint32_t>(program_.shuffles.size() - 1)});
+  return emit({.opcode = Opcode::Shuffle,
+               .result = result,
+               .detail = static_cast<uint32_t>(program_.shuffles.size() - 1)});
 }
 
 Value Builder::broadcast(Value a, uint32_t lanes) {
@@ -193,12 +199,16 @@ void Builder::write(Variable variable, Value value) { assign({&variable.register
 void Builder::assign(std::span<const Value> to, std::span<const Value> from) {
   std::vector<Value> sources(from.begin(), from.end());
   for (size_t i = 0; i < to.size(); ++i) {
-    const auto isOverwritten = [&](const Value& earlier) { return earlier.first == program_.owners[from[i].first]; };
+    const auto isOverwritten = [&](const Value& earlier) {
+      return earlier.first == program_.owners[from[i].first];
+    };
     if (std::ranges::any_of(to.first(i), isOverwritten)) sources[i] = read({from[i]});
   }
   for (size_t i = 0; i < to.size(); ++i) {
     if (sources[i].first == to[i].first) continue;
-    emit({.opcode = Opcode::Move, .result = to[i], .operands = {Value{sources[i].first, to[i].lanes, to[i].type}}});
+    emit({.opcode = Opcode::Move,
+          .result = to[i],
+          .operands = {Value{sources[i].first, to[i].lanes, to[i].type}}});
   }
 }
 

@@ -10,20 +10,16 @@ namespace {
 std::vector<Dataflow::Use> usesOf(const Program& program, const Instruction& instruction) {
   const uint32_t detail = instruction.detail;
   switch (instruction.opcode) {
-    case Opcode::Load:
-      return {{detail, false}};
+    case Opcode::Load: return {{detail, false}};
     case Opcode::Store:
-    case Opcode::Fill:
-      return {{detail, true}};
-    case Opcode::Copy:
-      return {{detail, false}, {detail + 1, true}};
+    case Opcode::Fill: return {{detail, true}};
+    case Opcode::Copy: return {{detail, false}, {detail + 1, true}};
     case Opcode::Product:
       if (const auto first = program.products[detail].accesses) {
         return {{*first, false}, {*first + 1, false}, {*first + 2, true}};
       }
       return {};
-    default:
-      return {};
+    default: return {};
   }
 }
 

@@ -31,7 +31,8 @@ struct Request {
     Call,
     /// It has more to do.
     BudgetUsed,
-    /// It repeats itself until another writes what `touches` say that it read. Resuming it earlier is harmless.
+    /// It repeats itself until another writes what `touches` say that it read. Resuming it earlier is
+    /// harmless.
     Idle,
     /// These two are final.
     End,
@@ -41,7 +42,8 @@ struct Request {
   Kind kind = Kind::End;
   /// They passed before the request, and include the issue of its instruction.
   uint64_t cycles = 0;
-  /// Of the model's memories. Without values, only what the first and last trip of a loop touch may be listed.
+  /// Of the model's memories. Without values, only what the first and last trip of a loop touch may be
+  /// listed.
   std::span<const SitedTouch> touches;
   /// An index into `Program::locations`.
   uint32_t location = 0;
@@ -82,7 +84,8 @@ class Execution;
 /// Runs one core.
 ///
 /// Without values, a memory needs only its size. One that has bytes as well is kept: what is stored there is
-/// computed, and a byte with any mark counts as not known. The model marks what it writes there without knowing.
+/// computed, and a byte with any mark counts as not known. The model marks what it writes there without
+/// knowing.
 class Interpreter {
  public:
   /// The program, the costs and the bytes of the memories outlive it.

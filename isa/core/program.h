@@ -64,7 +64,8 @@ enum class Opcode : uint8_t {
   Jump,
   /// To the next block if `a` holds, and otherwise to block `detail`.
   Branch,
-  /// Enters `loops[detail]`, from `a` up to `b` by `c`. The result is its induction variable, if that is used.
+  /// Enters `loops[detail]`, from `a` up to `b` by `c`. The result is its induction variable, if that is
+  /// used.
   Loop,
   /// Ends a trip of `loops[detail]`.
   Next,

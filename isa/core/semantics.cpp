@@ -65,13 +65,15 @@ U floatLane(U a, U b, U c, Form /*form*/) {
 
 template <auto kFunction>
 constexpr Row onFloats(Operation operation, Effort effort) {
-  return {operation, effort, kSemantics<floatLane<float, kFunction>>, kSemantics<floatLane<double, kFunction>>};
+  return {operation, effort, kSemantics<floatLane<float, kFunction>>,
+          kSemantics<floatLane<double, kFunction>>};
 }
 
 /// An f32 goes through f64, so that the result hardly depends on the host's library.
 template <double (*kFunction)(double)>
 constexpr Row function(Operation operation) {
-  return onFloats<[]<typename T>(T a, T, T) { return static_cast<T>(kFunction(a)); }>(operation, Effort::Function);
+  return onFloats<[]<typename T>(T a, T, T) { return static_cast<T>(kFunction(a)); }>(operation,
+                                                                                      Effort::Function);
 }
 
 // A division by zero gives 0 and leaves the dividend.

@@ -10,8 +10,8 @@ namespace tilegauge::core {
 class Execution;
 struct Step;
 
-/// Executes a step and those that follow, until one stops the core. Returns the step to resume at. A register's
-/// marks are those of its bytes.
+/// Executes a step and those that follow, until one stops the core. Returns the step to resume at. A
+/// register's marks are those of its bytes.
 using Handler = const Step* (*)(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution);
 
 /// How a handler goes on.

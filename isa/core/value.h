@@ -23,7 +23,9 @@ struct Type {
   /// The narrowest that holds it.
   ElementType element() const;
   /// The low bits of a word, sign-extended and zero-extended.
-  constexpr uint64_t wrap(uint64_t word) const { return static_cast<int64_t>(word << (64 - bits)) >> (64 - bits); }
+  constexpr uint64_t wrap(uint64_t word) const {
+    return static_cast<int64_t>(word << (64 - bits)) >> (64 - bits);
+  }
   constexpr uint64_t mask(uint64_t word) const { return word & (~uint64_t{0} >> (64 - bits)); }
 
   bool operator==(const Type&) const = default;

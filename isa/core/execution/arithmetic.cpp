@@ -113,17 +113,12 @@ void decodeArithmetic(Step& step) {
       if (!instruction.operands[2]) step.c = step.a;
       step.run = isScalar ? semanticsOf(instruction.operation, step.form).scalar : compute;
       break;
-    case Opcode::Reduce:
-      step.run = reduce;
-      break;
+    case Opcode::Reduce: step.run = reduce; break;
     case Opcode::Move:
       step.run = step.form.from.bits != step.form.to.bits ? repack : isScalar ? move<true> : move<false>;
       break;
-    case Opcode::Select:
-      step.run = isScalar ? select<true> : select<false>;
-      break;
-    default:
-      step.run = instruction.opcode == Opcode::Shuffle ? shuffle : pick;
+    case Opcode::Select: step.run = isScalar ? select<true> : select<false>; break;
+    default: step.run = instruction.opcode == Opcode::Shuffle ? shuffle : pick;
   }
 }
 

@@ -20,7 +20,8 @@ BlockState& charged(const Step* step, Execution& execution) {
 
 void guessPath(const Step* step, Register lane, std::string_view purpose, Execution& execution) {
   const size_t block = static_cast<BlockState*>(step->state) - execution.blocks.data();
-  execution.guess(*step->instruction, lane, purpose, execution.sketch && execution.sketch->decidingBlocks[block]);
+  execution.guess(*step->instruction, lane, purpose,
+                  execution.sketch && execution.sketch->decidingBlocks[block]);
 }
 
 /// At the end of a trip: whether the core has to let the model run.
@@ -70,7 +71,8 @@ uint64_t tripsOf(const Step* step, Execution& execution) {
   const __int128_t stride = numberIn(step->c);
   if (distance <= 0) return 0;
   if (stride > 0) return static_cast<uint64_t>(distance - 1) / static_cast<uint64_t>(stride) + 1;
-  execution.fail(instruction, "assertion", fmt::format("a loop has the step {}, where a positive one is needed", stride));
+  execution.fail(instruction, "assertion",
+                 fmt::format("a loop has the step {}, where a positive one is needed", stride));
   return 0;
 }
 
@@ -158,15 +160,17 @@ const Step* call(const Step* step, uint64_t* values, uint64_t* marks, Execution&
   const Call& call = execution.program.calls[instruction.detail];
   execution.stop(Request::Kind::Call, instruction);
   const auto known = [&](Value value) -> uint64_t {
-    if (marks[value.first] == 0) return value.type.isFloat() ? value.type.mask(values[value.first]) : values[value.first];
-    execution.guess(instruction, value.first, "an argument of @" + execution.program.externals[call.external].name,
-                    false);
+    if (marks[value.first] == 0)
+      return value.type.isFloat() ? value.type.mask(values[value.first]) : values[value.first];
+    execution.guess(instruction, value.first,
+                    "an argument of @" + execution.program.externals[call.external].name, false);
     return 0;
   };
   execution.arguments.clear();
   for (const auto& [value, offset] : call.arguments) {
-    execution.arguments.push_back(offset ? ExternalArgument{static_cast<uint32_t>(known(value)), known(offset)}
-                                         : ExternalArgument{.scalar = static_cast<int64_t>(known(value))});
+    execution.arguments.push_back(offset
+                                      ? ExternalArgument{static_cast<uint32_t>(known(value)), known(offset)}
+                                      : ExternalArgument{.scalar = static_cast<int64_t>(known(value))});
   }
   execution.request.external = call.external;
   execution.request.arguments = execution.arguments;
@@ -178,7 +182,8 @@ void raise(const Instruction& instruction, Execution& execution) {
   std::string message = fault.message;
   for (const Value& value : fault.values) {
     const size_t at = message.find("{}");
-    if (at != std::string::npos) message.replace(at, 2, std::to_string(static_cast<int64_t>(execution.values[value.first])));
+    if (at != std::string::npos)
+      message.replace(at, 2, std::to_string(static_cast<int64_t>(execution.values[value.first])));
   }
   execution.fail(instruction, fault.rule, std::move(message));
 }
@@ -201,32 +206,20 @@ const Step* setRounding(const Step* step, uint64_t* values, uint64_t* marks, Exe
 Handler handlerOf(const Step& step, uint32_t block, const Execution& execution) {
   const uint32_t detail = step.instruction->detail;
   switch (step.instruction->opcode) {
-    case Opcode::Assert:
-      return require;
-    case Opcode::SetRounding:
-      return setRounding;
-    case Opcode::Acquire:
-      return useLock<Request::Kind::Acquire>;
-    case Opcode::AcquireGreaterEqual:
-      return useLock<Request::Kind::AcquireGreaterEqual>;
-    case Opcode::Release:
-      return useLock<Request::Kind::Release>;
-    case Opcode::Put:
-      return usePort<Request::Kind::Put>;
-    case Opcode::Get:
-      return usePort<Request::Kind::Get>;
-    case Opcode::Call:
-      return call;
-    case Opcode::Jump:
-      return detail <= block ? jump<true> : jump<false>;
-    case Opcode::Branch:
-      return branch;
+    case Opcode::Assert: return require;
+    case Opcode::SetRounding: return setRounding;
+    case Opcode::Acquire: return useLock<Request::Kind::Acquire>;
+    case Opcode::AcquireGreaterEqual: return useLock<Request::Kind::AcquireGreaterEqual>;
+    case Opcode::Release: return useLock<Request::Kind::Release>;
+    case Opcode::Put: return usePort<Request::Kind::Put>;
+    case Opcode::Get: return usePort<Request::Kind::Get>;
+    case Opcode::Call: return call;
+    case Opcode::Jump: return detail <= block ? jump<true> : jump<false>;
+    case Opcode::Branch: return branch;
     case Opcode::Loop:
       return execution.sketch && execution.sketch->uniformLoops[detail] ? enter<true> : enter<false>;
-    case Opcode::Next:
-      return step.result != 0 ? next<true> : next<false>;
-    default:
-      return end;
+    case Opcode::Next: return step.result != 0 ? next<true> : next<false>;
+    default: return end;
   }
 }
 

@@ -16,10 +16,12 @@ namespace {
 uint64_t stepsOf(const Program& program, const Dataflow::Node& node) {
   const Instruction& instruction = *node.instruction;
   if (instruction.opcode == Opcode::Product) return 1 + program.products[instruction.detail].macs() / 256;
-  return 1 + (node.uses.empty() ? instruction.result.lanes : program.accesses[node.uses[0].access].lanes()) / 16;
+  return 1 +
+         (node.uses.empty() ? instruction.result.lanes : program.accesses[node.uses[0].access].lanes()) / 16;
 }
 
-std::optional<std::pair<ElementType, uint64_t>> macsOf(const Program& program, const Instruction& instruction) {
+std::optional<std::pair<ElementType, uint64_t>> macsOf(const Program& program,
+                                                       const Instruction& instruction) {
   if (instruction.opcode == Opcode::Product) {
     const Product& product = program.products[instruction.detail];
     return std::pair(product.operandType(), product.macs());
@@ -34,8 +36,8 @@ std::optional<std::pair<ElementType, uint64_t>> macsOf(const Program& program, c
 
 }  // namespace
 
-Execution::Execution(const Program& program, const Costs& costs, std::span<const Memory> shared, bool hasValues,
-                     numeric::Rounding rounding)
+Execution::Execution(const Program& program, const Costs& costs, std::span<const Memory> shared,
+                     bool hasValues, numeric::Rounding rounding)
     : program(program),
       costs(costs),
       flow(program),
@@ -171,7 +173,8 @@ void Execution::blameUndefined(const Instruction& instruction, Register lane, st
   fault_.locations.back().note = "read here";
 }
 
-void Execution::guess(const Instruction& instruction, Register lane, std::string_view purpose, bool decidesRequests) {
+void Execution::guess(const Instruction& instruction, Register lane, std::string_view purpose,
+                      bool decidesRequests) {
   if (!sketch) return blameUndefined(instruction, lane, purpose);
   repetition.forget();
   const Location& location = program.locations[instruction.location];
@@ -190,7 +193,8 @@ Tally Execution::tally() const {
     uint64_t cycles = executions * costs.blocks[number];
     uint64_t unshared = std::accumulate(shares.begin(), shares.end(), uint64_t{0});
     for (size_t i = 0; i < block.size(); ++i) {
-      const auto part = static_cast<uint64_t>(shares[i] == 0 ? 0 : __uint128_t{cycles} * shares[i] / unshared);
+      const auto part =
+          static_cast<uint64_t>(shares[i] == 0 ? 0 : __uint128_t{cycles} * shares[i] / unshared);
       tally.cycles[block[i].location] += part;
       cycles -= part;
       unshared -= shares[i];

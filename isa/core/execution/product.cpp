@@ -11,7 +11,8 @@ const numeric::TileProduct& productOf(const Instruction& instruction, Execution&
   std::optional<numeric::TileProduct>& made = execution.products[instruction.detail];
   if (!made) {
     Product product = execution.program.products[instruction.detail];
-    for (auto& axis : product.axes) axis = {axis.size, axis.a * spacing[0], axis.b * spacing[1], axis.c * spacing[2]};
+    for (auto& axis : product.axes)
+      axis = {axis.size, axis.a * spacing[0], axis.b * spacing[1], axis.c * spacing[2]};
     made.emplace(product.types[0], product.types[1], product.types[2], product.axes);
   }
   return *made;
@@ -28,13 +29,15 @@ const Step* inMemory(const Step* step, uint64_t* values, uint64_t* marks, Execut
   const auto b = sites[1].locate(execution);
   const auto c = sites[2].locate(execution);
   if (execution.hasFailed()) return step;
-  const auto isThere = [](const std::optional<Site::Place>& place) { return place && place->memory->bytes != nullptr; };
+  const auto isThere = [](const std::optional<Site::Place>& place) {
+    return place && place->memory->bytes != nullptr;
+  };
   if (isThere(a) && isThere(b) && isThere(c)) {
     const numeric::TileProduct& product = productOf(*step->instruction, execution, {1, 1, 1});
     product.accumulate(a->memory->bytes + a->at, b->memory->bytes + b->at, c->memory->bytes + c->at,
                        roundingOf(*step->instruction, execution));
-    product.propagate(a->memory->undefined + a->at, b->memory->undefined + b->at, c->memory->undefined + c->at,
-                      kComputed);
+    product.propagate(a->memory->undefined + a->at, b->memory->undefined + b->at,
+                      c->memory->undefined + c->at, kComputed);
   } else {
     sites[2].forgetContents(execution);
   }
@@ -44,8 +47,11 @@ const Step* inMemory(const Step* step, uint64_t* values, uint64_t* marks, Execut
 /// A register's low bytes are its element, so the registers are a strided memory like any other.
 const Step* inRegisters(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
   const Instruction& instruction = *step->instruction;
-  const auto spacing = [&](size_t operand) { return int64_t{8} / instruction.operands[operand].type.bytes(); };
-  const numeric::TileProduct& product = productOf(instruction, execution, {spacing(0), spacing(1), spacing(2)});
+  const auto spacing = [&](size_t operand) {
+    return int64_t{8} / instruction.operands[operand].type.bytes();
+  };
+  const numeric::TileProduct& product =
+      productOf(instruction, execution, {spacing(0), spacing(1), spacing(2)});
   const Value result = instruction.result;
   std::copy_n(values + step->c, result.lanes, values + result.first);
   std::copy_n(marks + step->c, result.lanes, marks + result.first);

@@ -8,8 +8,8 @@
 
 namespace tilegauge::core {
 
-/// Finds a core that has come back to a state that it was in, by Brent's method: a state is remembered at ever
-/// longer intervals, and compared whenever the core passes the same place.
+/// Finds a core that has come back to a state that it was in, by Brent's method: a state is remembered at
+/// ever longer intervals, and compared whenever the core passes the same place.
 class Repetition {
  public:
   /// At the end of a trip of a loop that may never end.

@@ -42,7 +42,9 @@ void Site::Reach::extend(int64_t count, int64_t stride) {
 
 Site::Site(const Access& access, const Instruction& instruction, uint32_t number, bool isWrite)
     : access(access),
-      trail{.tag = static_cast<uint8_t>(number % 255 + 1), .isWrite = isWrite, .location = instruction.location},
+      trail{.tag = static_cast<uint8_t>(number % 255 + 1),
+            .isWrite = isWrite,
+            .location = instruction.location},
       instruction_(instruction),
       reaches_(access.dimensions.size()),
       isEmpty_(access.lanes() == 0) {
@@ -54,14 +56,16 @@ Site::Site(const Access& access, const Instruction& instruction, uint32_t number
 void Site::reshape(const uint64_t* values) {
   const int64_t elementBytes = access.element.bytes();
   dimensionStrides_.emplace();
-  for (const Access::Dimension& dimension : access.dimensions) dimensionStrides_->push_back(values[dimension.stride]);
+  for (const Access::Dimension& dimension : access.dimensions)
+    dimensionStrides_->push_back(values[dimension.stride]);
   strides_.clear();
   byteReach_ = {0, elementBytes};
   std::vector<Run> runs;
   int64_t lanes = access.lanes();
   for (const Access::Axis& axis : access.axes) {
     int64_t stride = 0;
-    for (size_t d = 0; d < reaches_.size(); ++d) stride = advanced(stride, axis.moves[d], (*dimensionStrides_)[d]);
+    for (size_t d = 0; d < reaches_.size(); ++d)
+      stride = advanced(stride, axis.moves[d], (*dimensionStrides_)[d]);
     strides_.push_back(stride * elementBytes);
     byteReach_.extend(axis.count, strides_.back());
     lanes /= axis.count;
@@ -107,9 +111,12 @@ bool Site::isInView(Execution& execution, std::span<const Reach> reaches) const 
     const __int128_t index = static_cast<int64_t>(execution.values[access.dimensions[d].index]);
     return std::pair(index + reaches[d].low, index + reaches[d].high);
   };
-  const auto sizeOf = [&](size_t d) { return static_cast<int64_t>(execution.values[access.dimensions[d].size]); };
+  const auto sizeOf = [&](size_t d) {
+    return static_cast<int64_t>(execution.values[access.dimensions[d].size]);
+  };
   bool isInside = true;
-  for (size_t d = 0; d < reaches.size(); ++d) isInside &= rangeOf(d).first >= 0 && rangeOf(d).second < sizeOf(d);
+  for (size_t d = 0; d < reaches.size(); ++d)
+    isInside &= rangeOf(d).first >= 0 && rangeOf(d).second < sizeOf(d);
   if (isInside) return true;
 
   std::vector<std::string> indices;
@@ -120,9 +127,10 @@ bool Site::isInView(Execution& execution, std::span<const Reach> reaches) const 
     type.shape.push_back(sizeOf(d));
   }
   const std::string& memory = execution.nameOf(execution.values[access.memory]);
-  execution.fail(instruction_, "out-of-bounds",
-                 fmt::format("{} [{}] of {}, which is {}", trail.isWrite ? "writes" : "reads", fmt::join(indices, ", "),
-                             access.isPart ? "a view of " + memory : memory, toString(type)));
+  execution.fail(
+      instruction_, "out-of-bounds",
+      fmt::format("{} [{}] of {}, which is {}", trail.isWrite ? "writes" : "reads", fmt::join(indices, ", "),
+                  access.isPart ? "a view of " + memory : memory, toString(type)));
   return false;
 }
 
@@ -131,8 +139,8 @@ bool Site::isInMemory(Execution& execution, int64_t begin, int64_t end) const {
   const uint64_t size = execution.memories[memory].size;
   if (begin >= 0 && static_cast<uint64_t>(end) <= size) return true;
   execution.fail(instruction_, "out-of-bounds",
-                 fmt::format("{} bytes {} to {} of {}, which has {}", trail.isWrite ? "writes" : "reads", begin,
-                             end - 1, execution.nameOf(memory), size));
+                 fmt::format("{} bytes {} to {} of {}, which has {}", trail.isWrite ? "writes" : "reads",
+                             begin, end - 1, execution.nameOf(memory), size));
   return false;
 }
 
@@ -141,7 +149,8 @@ void Site::open(Execution& execution, uint64_t memory) {
   execution.log.open(trail, memory, opened.size);
   bytes = opened.bytes;
   undefined = opened.undefined;
-  limit = bytes == nullptr || opened.size < access.element.bytes() ? 0 : opened.size - access.element.bytes() + 1;
+  limit =
+      bytes == nullptr || opened.size < access.element.bytes() ? 0 : opened.size - access.element.bytes() + 1;
 }
 
 std::optional<Site::Place> Site::locate(Execution& execution) {

@@ -46,7 +46,8 @@ class Slice {
       for (auto node = flow_.nodes().rbegin(); node != flow_.nodes().rend(); ++node) {
         const Instruction& instruction = *node->instruction;
         const bool isTaken = isChoice(instruction) && (takesAllChoices || isGovernedBy(*node));
-        if (isTaken || isWrittenBy(*node) || (isRequest(instruction.opcode) && instruction.opcode != Opcode::Put)) {
+        if (isTaken || isWrittenBy(*node) ||
+            (isRequest(instruction.opcode) && instruction.opcode != Opcode::Put)) {
           hasGrown |= add(*node);
         }
       }
@@ -110,7 +111,8 @@ bool pathDependsOn(Register induction, std::span<const Node> body) {
   for (size_t known = 0; known != varying.size();) {
     known = varying.size();
     for (const Node& node : body) {
-      if (std::ranges::none_of(node.reads(), [&](Register value) { return varying.contains(value); })) continue;
+      if (std::ranges::none_of(node.reads(), [&](Register value) { return varying.contains(value); }))
+        continue;
       if (isChoice(*node.instruction)) return true;
       if (node.instruction->result) varying.insert(node.instruction->result.first);
     }
@@ -124,7 +126,8 @@ bool isUniform(const Instruction& entry, std::span<const Node> body, const Slice
     return isRequest(instruction.opcode) || slice.isStoredBy(node) ||
            (isJump(instruction) && instruction.detail <= node.block);
   });
-  return !hasEffects && !carries(body, slice.values) && !(entry.result && pathDependsOn(entry.result.first, body));
+  return !hasEffects && !carries(body, slice.values) &&
+         !(entry.result && pathDependsOn(entry.result.first, body));
 }
 
 }  // namespace
@@ -148,7 +151,8 @@ Sketch sketchOf(const Program& program, const Dataflow& flow, const std::vector<
     const Instruction& instruction = *node.instruction;
     if (isChoice(instruction)) sketch.decidingBlocks[node.block] = requests.isGovernedBy(node);
     if (instruction.opcode == Opcode::Loop) {
-      sketch.uniformLoops[instruction.detail] = isUniform(instruction, governedBy(program, flow, node), needed);
+      sketch.uniformLoops[instruction.detail] =
+          isUniform(instruction, governedBy(program, flow, node), needed);
     }
   }
   return sketch;

@@ -13,8 +13,9 @@ namespace tilegauge::core {
 
 /// Gathers the exact bytes that are touched between two requests.
 ///
-/// An access writes its site's tag on the bytes in a map of the memory, and widens the site's hull. The runs of
-/// that tag within the hull are the touches, so that their number does not depend on the order of the accesses.
+/// An access writes its site's tag on the bytes in a map of the memory, and widens the site's hull. The runs
+/// of that tag within the hull are the touches, so that their number does not depend on the order of the
+/// accesses.
 class TouchLog {
  public:
   static constexpr uint64_t kClosed = ~uint64_t{0};

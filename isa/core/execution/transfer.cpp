@@ -88,8 +88,8 @@ const Step* store(const Step* step, uint64_t* values, uint64_t* marks, Execution
   Site& site = *static_cast<Site*>(step->state);
   const uint64_t* from = values + step->a;
   const uint64_t* fromMarks = marks + step->a;
-  const auto visit = [=, type = site.access.element, value = *from, mark = *fromMarks](const Memory& memory,
-                                                                                       int64_t at, int64_t lane) {
+  const auto visit = [=, type = site.access.element, value = *from, mark = *fromMarks](
+                         const Memory& memory, int64_t at, int64_t lane) {
     Elements<T>::store(memory, at, type.mask(kIsFill ? value : from[lane]), kIsFill ? mark : fromMarks[lane]);
   };
   if (!Elements<T>::forEachLane(site, execution, visit)) site.forgetContents(execution);
@@ -161,7 +161,8 @@ const Step* copy(const Step* step, uint64_t* values, uint64_t* marks, Execution&
 
 template <typename T>
 Handler handlerOf(Opcode opcode, const Access& access) {
-  const bool isPlain = access.axes.empty() && !access.mask && !access.offsets && access.element.bits == 8 * sizeof(T);
+  const bool isPlain =
+      access.axes.empty() && !access.mask && !access.offsets && access.element.bits == 8 * sizeof(T);
   if (opcode == Opcode::Load) return isPlain ? scalar<T, false> : load<T>;
   if (opcode == Opcode::Store) return isPlain ? scalar<T, true> : store<T, false>;
   return opcode == Opcode::Fill ? store<T, true> : copy<T>;
@@ -170,7 +171,8 @@ Handler handlerOf(Opcode opcode, const Access& access) {
 }  // namespace
 
 void decodeTransfer(Step& step) {
-  constexpr std::array kByWidth{handlerOf<int8_t>, handlerOf<int16_t>, handlerOf<int32_t>, handlerOf<int64_t>};
+  constexpr std::array kByWidth{handlerOf<int8_t>, handlerOf<int16_t>, handlerOf<int32_t>,
+                                handlerOf<int64_t>};
   const Access& access = static_cast<Site*>(step.state)->access;
   step.run = kByWidth[std::countr_zero(access.element.bytes())](step.instruction->opcode, access);
 }

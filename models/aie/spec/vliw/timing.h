@@ -14,8 +14,9 @@ core::Costs costsOf(const Spec& spec, const core::Program& program);
 
 /// C[m][n] += A[m][k] x B[k][n], with all three in memory.
 struct ProductShape {
-  /// `Packed` is in tiles of the matrix instruction's shape. `Rows` has unit stride along n in B and C.
-  enum class Layout : uint8_t { Packed, Rows, Scalar };
+  /// `Packed` is in tiles of the matrix instruction's shape. `Rows` has unit stride along n in B and C, and
+  /// `Dots` along k in A and B.
+  enum class Layout : uint8_t { Packed, Rows, Dots, Scalar };
 
   int64_t m = 1;
   int64_t k = 1;
@@ -23,6 +24,8 @@ struct ProductShape {
   ElementType operands = ElementType::I32;
   ElementType result = ElementType::I32;
   Layout layout = Layout::Packed;
+  /// The operands are first rounded to blocks with one exponent, if the chip can do that.
+  bool bfp16 = false;
 };
 uint64_t productCycles(const Spec& spec, const ProductShape& product);
 
