@@ -1,6 +1,7 @@
 // List scheduling of blocks, and software pipelining of innermost loops.
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
