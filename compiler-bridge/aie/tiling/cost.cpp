@@ -1,5 +1,6 @@
 #include "compiler-bridge/aie/tiling/cost.h"
 
+#include <cmath>
 #include <numeric>
 
 #include "compiler-bridge/aie/tiling/array.h"
@@ -11,6 +12,8 @@ namespace {
 /// What one op takes, on a scalar or on a vector of up to `kLanesPerOp`.
 constexpr double kOpCycles = 2;
 constexpr int64_t kLanesPerOp = 16;
+/// Of an op in one level of the tree that merges lanes, where each waits for the one before.
+constexpr double kMergeCycles = 16;
 /// The locks, the call and the loops of one step.
 constexpr double kStepCycles = 100;
 /// How many steps share a task, on a channel that has only one window.
@@ -52,7 +55,7 @@ double computeCycles(ElementCode& code, const Tiling& tiling) {
   const double perOp = kOpCycles * static_cast<double>(divideCeilSigned(tiling.lanes, kLanesPerOp)) / lanes;
   double point = opsOf(code.step()) * perOp;
   double element = (opsOf(code.start()) + opsOf(code.finish())) * (tiling.lanesReduce ? kOpCycles : perOp);
-  if (tiling.lanesReduce) element += opsOf(code.merge()) * kOpCycles * lanes;
+  if (tiling.lanesReduce) element += kMergeCycles * opsOf(code.merge()) * std::log2(lanes);
   element /= static_cast<double>(tiling.chunks());
   element += static_cast<double>(code.stateTypes().size()) * (tiling.lanesReduce ? kOpCycles : perOp);
   for (const auto& [access, use] : llvm::zip_equal(code.accesses(), tiling.uses)) {

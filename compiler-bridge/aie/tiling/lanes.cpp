@@ -1,5 +1,7 @@
 #include "compiler-bridge/aie/tiling/lanes.h"
 
+#include <mlir/Dialect/Utils/StaticValueUtils.h>
+
 namespace tilegauge::compiler {
 namespace {
 
@@ -8,7 +10,8 @@ namespace vector = mlir::vector;
 /// The ops are widened where they stand: those whose values differ between lanes get vector types.
 class Widener {
  public:
-  Widener(scf::ForOp loop, int64_t lanes) : loop_(loop), lanes_(lanes), b_(loop.getLoc(), loop) {
+  explicit Widener(scf::ForOp loop)
+      : loop_(loop), lanes_(*mlir::getConstantIntValue(loop.getUpperBound())), b_(loop.getLoc(), loop) {
     varying_.insert(loop.getInductionVar());
     for (size_t next = 0; next < varying_.size(); ++next) {
       for (mlir::OpOperand& use : Value(varying_[next]).getUses()) follow(use);
@@ -111,6 +114,6 @@ class Widener {
 
 }  // namespace
 
-void vectorizeLanes(scf::ForOp loop, int64_t lanes) { Widener(loop, lanes).run(); }
+void vectorizeLanes(scf::ForOp loop) { Widener(loop).run(); }
 
 }  // namespace tilegauge::compiler

@@ -21,7 +21,7 @@ class StepBuilder {
     sweepPart(tiling_.lead, 0);
     clearRest();
     StepFunction::finish(b_, *function_);
-    for (const scf::ForOp loop : laneLoops_) vectorizeLanes(loop, tiling_.lanes);
+    for (const scf::ForOp loop : laneLoops_) vectorizeLanes(loop);
     return std::move(function_);
   }
 
@@ -112,15 +112,14 @@ class StepBuilder {
     return loop(from, count, trips.most, initial, body).getResults();
   }
 
-  void inLanes(function_ref<void()> body) {
-    if (tiling_.lanes == 1) return body();
-    laneLoops_.push_back(
-        loop(i32(0), i32(tiling_.lanes), tiling_.lanes, {}, [&](const Index& lane, ValueRange) {
-          lane_ = lane;
-          body();
-          lane_ = 0;
-          return Values();
-        }));
+  void inLanes(int64_t lanes, function_ref<void()> body) {
+    if (lanes == 1) return body();
+    laneLoops_.push_back(loop(i32(0), i32(lanes), lanes, {}, [&](const Index& lane, ValueRange) {
+      lane_ = lane;
+      body();
+      lane_ = 0;
+      return Values();
+    }));
   }
 
   /// In the form that `vectorizeLanes` reads.
@@ -211,7 +210,7 @@ class StepBuilder {
       return;
     }
     loop(wholeVectorsOf(trips), {}, [&](const Index& vector, ValueRange) {
-      inLanes([&] { visit(vector * tiling_.lanes + lane_, {}); });
+      inLanes(tiling_.lanes, [&] { visit(vector * tiling_.lanes + lane_, {}); });
       return Values();
     });
     loopOverRest(trips, {}, visit);
@@ -263,10 +262,10 @@ class StepBuilder {
   /// The points after a row's last whole vector go to the first lane.
   void reduceInLanes(const Index& element) {
     const Index first = tiling_.chunks() > 1 ? element * tiling_.lanes : 0;
-    inLanes([&] { storeState(first + lane_, resume(first + lane_)); });
+    inLanes(tiling_.lanes, [&] { storeState(first + lane_, resume(first + lane_)); });
     sweepChunk(0, {}, [&](const Trips& trips, ValueRange) {
       const Trips vectors = wholeVectorsOf(trips);
-      inLanes([&] {
+      inLanes(tiling_.lanes, [&] {
         storeState(first + lane_,
                    loop(vectors, loadState(first + lane_), [&](const Index& vector, ValueRange carried) {
                      return stepAt(vector * tiling_.lanes + lane_, carried);
@@ -278,13 +277,14 @@ class StepBuilder {
       });
     });
     b_.when(inLastChunk(), [&] {
-      const Values state =
-          b_.loop(tiling_.lanes - 1, 1, loadState(first), [&](const Index& lane, ValueRange merged) {
-            Values both = merged;
-            llvm::append_range(both, loadState(first + lane + 1));
-            return instantiate(code_.merge(), both);
-          });
-      store(output_, element, instantiate(code_.finish(), state).front());
+      for (int64_t left = tiling_.lanes; left > 1; left -= left / 2) {
+        inLanes(left / 2, [&] {
+          Values both = loadState(first + lane_);
+          llvm::append_range(both, loadState(first + lane_ + (left - left / 2)));
+          storeState(first + lane_, instantiate(code_.merge(), both));
+        });
+      }
+      store(output_, element, instantiate(code_.finish(), loadState(first)).front());
     });
   }
 
