@@ -23,6 +23,15 @@ Value viewOf(Builder& b, Value bytes, Type element) {
   return memref::ViewOp::create(b, type, bytes, b.zero(b.getIndexType()), ValueRange());
 }
 
+void eraseIfUnused(Value view) {
+  while (view.use_empty()) {
+    Operation* op = view.getDefiningOp();
+    view = op->getOperand(0);
+    op->erase();
+    if (!view.getDefiningOp<memref::ViewOp>()) return;
+  }
+}
+
 /// The part from `begin` to `end` of one dimension.
 Value sliceOf(Builder& b, Value memory, size_t dimension, int64_t begin, int64_t end) {
   SmallVector<int64_t> sizes(shapeOf(memory));
@@ -33,17 +42,37 @@ Value sliceOf(Builder& b, Value memory, size_t dimension, int64_t begin, int64_t
   return memref::SubViewOp::create(b, memory, offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
 }
 
-/// A `linalg.generic` on memrefs, the last of which is its output. The last `reduced` loops are reductions.
+/// A `linalg.generic` on those of the memrefs that the payload reads, or a `linalg.fill` if it is a constant. The
+/// last memref is the output, and the last `reduced` loops are reductions.
 void generic(Builder& b, ValueRange memories, ArrayRef<SmallVector<AffineExpr>> indices, size_t loops, size_t reduced,
              function_ref<Value(ValueRange elements)> payload) {
-  const auto maps = llvm::map_to_vector(indices, [&](ArrayRef<AffineExpr> each) { return AffineMap::get(loops, 0, each, b.getContext()); });
+  mlir::Region region;
+  Block& body = region.emplaceBlock();
+  for (const Value memory : memories) body.addArgument(elementOf(memory), b.getLoc());
+  Value result;
+  {
+    const Builder::InsertionGuard outside(b);
+    b.setInsertionPointToEnd(&body);
+    result = payload(body.getArguments());
+    linalg::YieldOp::create(b, result);
+  }
+  if (auto constant = result.getDefiningOp<arith::ConstantOp>()) {
+    linalg::FillOp::create(b, b.clone(*constant)->getResult(0), memories.back());
+    return;
+  }
+  Values used;
+  SmallVector<AffineMap> maps;
+  llvm::BitVector unread;
+  for (const auto [memory, element, each] : llvm::zip_equal(memories, body.getArguments(), indices)) {
+    unread.push_back(element.use_empty() && element != body.getArguments().back());
+    if (unread.back()) continue;
+    used.push_back(memory);
+    maps.push_back(AffineMap::get(loops, 0, each, b.getContext()));
+  }
+  body.eraseArguments(unread);
   SmallVector<IteratorType> iterators(loops - reduced, IteratorType::parallel);
   iterators.append(reduced, IteratorType::reduction);
-  auto op = linalg::GenericOp::create(b, memories.drop_back(), memories.take_back(), maps, iterators);
-  const Builder::InsertionGuard outside(b);
-  Block* body = b.createBlock(&op.getRegion());
-  for (const Value memory : memories) body->addArgument(elementOf(memory), b.getLoc());
-  linalg::YieldOp::create(b, payload(body->getArguments()));
+  linalg::GenericOp::create(b, ValueRange(used).drop_back(), used.back(), maps, iterators).getRegion().takeBody(region);
 }
 
 class CoreProgram {
@@ -195,29 +224,24 @@ class CoreProgram {
         indices.back().push_back(all[loop]);
       }
       const int64_t offset = parcel.byColumn && !parcel.byRow ? ports_.column * tiling_.core[kN] : 0;
-      memories.push_back(window(b, viewOf(b, staging, storageTypeOf(extra.place.element)), b.getIndexAttr(offset), sizes, strides));
+      memories.push_back(window(b, viewOf(b, staging, extra.place.element), b.getIndexAttr(offset), sizes, strides));
     }
     if (sums && sums != output) memories.push_back(sums);
     memories.push_back(output);
     indices.resize(memories.size(), SmallVector<AffineExpr>(all));
     generic(b, memories, indices, 4, 0, [&](ValueRange elements) {
-      Values values;
-      for (const auto [element, extra] : llvm::zip(elements, extras)) values.push_back(b.reinterpret(element, extra.place.element));
-      return b.reinterpret(payload(elements[extras.size()], values), elementOf(output));
+      return payload(elements[extras.size()], elements.take_front(extras.size()));
     });
+    for (const Value view : ValueRange(memories).take_front(extras.size())) eraseIfUnused(view);
   }
 
   void start(Builder& b, Value sums) const {
-    if (!product_.start) {
-      linalg::FillOp::create(b, b.zero(sumType_), sums);
-      return;
-    }
-    map(b, nullptr, sums, [&](Value, ValueRange extras) { return product_.start(b, extras); });
+    map(b, nullptr, sums, [&](Value, ValueRange extras) { return product_.start ? product_.start(b, extras) : b.zero(sumType_); });
   }
 
   void finish(Builder& b, Value sums, Value result) const {
-    if (!product_.finish) return;
-    map(b, sums, result, [&](Value sum, ValueRange extras) { return product_.finish(b, sum, extras); });
+    if (!product_.finish && sums == result) return;
+    map(b, sums, result, [&](Value sum, ValueRange extras) { return product_.finish ? product_.finish(b, sum, extras) : sum; });
   }
 
   const Product& product_;
@@ -231,11 +255,6 @@ class CoreProgram {
 };
 
 }  // namespace
-
-Type storageTypeOf(Type element) {
-  const bool isFull = !element.isIndex() && bitsOf(element) == 8 * bytesOf(element);
-  return isFull ? element : mlir::IntegerType::get(element.getContext(), 8 * bytesOf(element));
-}
 
 std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instruction) {
   return {tile[1] / instruction[1], tile[0] / instruction[0], instruction[0], instruction[1]};

@@ -12,9 +12,6 @@ struct CorePorts {
   Value result;
 };
 
-/// What holds an element in L1 and L2: a type that fills its bytes.
-Type storageTypeOf(Type element);
-
 /// A tile in L1: the instruction's tiles in row-major order inside, and in column-major order among themselves.
 std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instruction);
 std::array<int64_t, 4> packedResult(const ProductTiling& tiling);

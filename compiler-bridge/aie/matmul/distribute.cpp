@@ -121,7 +121,7 @@ class Distribution {
   }
 
   void connectResult(int64_t column) {
-    const Type element = storageTypeOf(product_.matrices[Product::kResult].place.element);
+    const Type element = product_.matrices[Product::kResult].place.element;
     const int64_t rows = tiling_.cores[kM];
     const Value l2 = workgroup_.fifo(memoryAt(column), {rows * tiling_.core[kM], tiling_.core[kN]}, element, g_.resultL2Stages());
     for (int64_t row = 0; row < rows; ++row) {
