@@ -20,13 +20,16 @@ SmallVector<Type> argumentTypesOf(mlir::func::FuncOp function) {
   SmallVector<hal::InterfaceBindingSubspanOp> subspans;
   function.walk([&](hal::InterfaceBindingSubspanOp op) { subspans.push_back(op); });
   if (subspans.empty()) return llvm::to_vector(function.getArgumentTypes());
-  const auto anySize = [](Type element) { return mlir::MemRefType::get(mlir::ShapedType::kDynamic, element); };
+  const auto anySize = [](Type element) {
+    return mlir::MemRefType::get(mlir::ShapedType::kDynamic, element);
+  };
   SmallVector<Type> types;
   for (hal::InterfaceBindingSubspanOp op : subspans) {
     const uint64_t number = op.getBinding().getZExtValue();
     auto type = dyn_cast<mlir::MemRefType>(op.getType());
     if (number >= kMostBindings || !type || !type.getElementType().isIntOrIndexOrFloat()) {
-      unsupported(op, fmt::format("a binding must be a memref of scalars, with a number below {}", kMostBindings));
+      unsupported(
+          op, fmt::format("a binding must be a memref of scalars, with a number below {}", kMostBindings));
     }
     if (number >= types.size()) types.resize(number + 1);
     const Type whole = mlir::MemRefType::get(type.getShape(), type.getElementType());

@@ -102,7 +102,8 @@ class ControlCodeRun {
     }
     Known result;
     SmallVector<mlir::OpFoldResult> folded;
-    if (operands.size() == op->getNumOperands() && mlir::succeeded(op->fold(operands, folded)) && !folded.empty()) {
+    if (operands.size() == op->getNumOperands() && mlir::succeeded(op->fold(operands, folded)) &&
+        !folded.empty()) {
       if (const auto value = dyn_cast<Value>(folded.front())) {
         result = lookUp(value);
       } else if (const auto integer = dyn_cast<mlir::IntegerAttr>(cast<mlir::Attribute>(folded.front()))) {
@@ -125,10 +126,12 @@ class ControlCodeRun {
     for (const auto [target, value] : llvm::zip_equal(targets, values)) known_[target] = value;
   }
 
-  void count(Operation* loop, Value variable, std::array<mlir::OpFoldResult, 3> bounds, function_ref<void()> body) {
+  void count(Operation* loop, Value variable, std::array<mlir::OpFoldResult, 3> bounds,
+             function_ref<void()> body) {
     const int64_t end = integer(bounds[1], loop);
     const int64_t step = integer(bounds[2], loop);
-    if (step <= 0) refuse(loop, "invalid-ir", fmt::format("the loop's step is {}, and must be positive", step));
+    if (step <= 0)
+      refuse(loop, "invalid-ir", fmt::format("the loop's step is {}, and must be positive", step));
     for (int64_t value = integer(bounds[0], loop); value < end; value = pattern::plus(value, step)) {
       known_[variable] = mlir::IntegerAttr::get(variable.getType(), value);
       body();
@@ -197,13 +200,17 @@ class ControlCodeRun {
       if (channel && end->channel != *channel) continue;
       isOnConnection = true;
       if (end->ring && op.getAccess().empty()) continue;
-      start({*end, op.getInput(), op.getAccess(), op.getBdId(), op.getAsyncToken(), op.getNextBd() != nullptr}, op);
+      start(
+          {*end, op.getInput(), op.getAccess(), op.getBdId(), op.getAsyncToken(), op.getNextBd() != nullptr},
+          op);
     }
-    if (!isOnConnection) refuse(op, "invalid-ir", fmt::format("{} is no channel of the connection", toString(*channel)));
+    if (!isOnConnection)
+      refuse(op, "invalid-ir", fmt::format("{} is no channel of the connection", toString(*channel)));
   }
 
   void start(const Half& half, Operation* op) {
-    if (half.end.ring) unsupported(op, "a task cannot start on a channel that runs a circular DMA without end");
+    if (half.end.ring)
+      unsupported(op, "a task cannot start on a channel that runs a circular DMA without end");
     const std::optional<pattern::Strided> written =
         amdaie::stridedOf(half.access, [&](Value value) { return integer(value, op); });
     const pattern::Strided access = orWholeObject(*written, half.access, cast<amdaie::Fifo>(half.fifo), op);
@@ -213,7 +220,8 @@ class ControlCodeRun {
       if (!id) unsupported(op, "the number of a descriptor must be an amdaie.bd_id");
       link.id = integer(id.getValue(), id);
     }
-    const int64_t runs = half.end.pool ? describeOnArray(half, access, op, link) : describeOnShim(half, access, op, link);
+    const int64_t runs =
+        half.end.pool ? describeOnArray(half, access, op, link) : describeOnShim(half, access, op, link);
     std::vector<Controller::Link>& chain = chains_[half.end.channel];
     chain.push_back(std::move(link));
     if (half.isChained) return;
@@ -223,7 +231,8 @@ class ControlCodeRun {
   }
 
   /// Each task takes the fifo's next object.
-  int64_t describeOnArray(const Half& half, const pattern::Strided& access, Operation* op, Controller::Link& link) {
+  int64_t describeOnArray(const Half& half, const pattern::Strided& access, Operation* op,
+                          Controller::Link& link) {
     const size_t object = turns_[&half.end]++ % device_.objectsOf(*half.end.pool).buffers.size();
     link.describe = [this, &end = half.end, access, object, op](mlir::OpBuilder& b) {
       device_.describe(b, op->getLoc(), end, {access, end.locks, end.locks}, object);
@@ -231,7 +240,8 @@ class ControlCodeRun {
     return 1;
   }
 
-  int64_t describeOnShim(const Half& half, const pattern::Strided& access, Operation* op, Controller::Link& link) {
+  int64_t describeOnShim(const Half& half, const pattern::Strided& access, Operation* op,
+                         Controller::Link& link) {
     const std::optional<HostMemory> memory = hostMemoryOf(half.fifo);
     if (!memory || memory->argument >= sequence_.getBody()->getNumArguments()) {
       unsupported(op, "the host's fifo must be a from_memref of a binding");
@@ -250,7 +260,8 @@ class ControlCodeRun {
     link.describe = [&end = half.end, buffer, task, op](mlir::OpBuilder& b) {
       auto descriptor = addDescriptor(b, op->getLoc(), buffer, task.access, end);
       if (task.outer.size == 1 || task.outer.stride == 0) return;
-      descriptor.setIterationAttr(aie_ir::IterationAttr::get(b.getContext(), task.outer.size, task.outer.stride, 0));
+      descriptor.setIterationAttr(
+          aie_ir::IterationAttr::get(b.getContext(), task.outer.size, task.outer.stride, 0));
     };
     return task.outer.size;
   }
@@ -268,7 +279,8 @@ class ControlCodeRun {
 
 void addSequence(amdaie::ControlCodeOp code, mlir::func::FuncOp function, DeviceBuilder& device) {
   mlir::OpBuilder b = device.atEnd();
-  auto sequence = aie_ir::RuntimeSequenceOp::create(b, code.getLoc(), function.getName(), argumentTypesOf(function));
+  auto sequence =
+      aie_ir::RuntimeSequenceOp::create(b, code.getLoc(), function.getName(), argumentTypesOf(function));
   ControlCodeRun run(sequence, device);
   run.run(*code.getBody());
   run.finish();

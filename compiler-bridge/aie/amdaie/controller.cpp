@@ -90,20 +90,21 @@ void Controller::wait(const aie::ChannelId& channel, mlir::Location location) {
   queue.erase(queue.begin(), std::next(giver));
 }
 
-  void Controller::lower(amdaie::DMAStartOp op) {
-    if (op.getEnableOutOfOrder().value_or(false)) unsupported(op, "descriptors out of order are not modelled");
-    std::vector<Link> chain;
-    llvm::DenseSet<Block*> seen;
-    Block* block = op.getBody().empty() ? nullptr : &op.getBody().front();
-    for (; block && !block->getOps<amdaie::DMABDOp>().empty();
-         block = block->getNumSuccessors() > 0 ? block->getSuccessor(0) : nullptr) {
-      if (!seen.insert(block).second) unsupported(op, "a chain that control code starts must have an end");
-      amdaie::DMABDOp transfer = *block->getOps<amdaie::DMABDOp>().begin();
-      chain.push_back({[this, block](mlir::OpBuilder& b) { copyDescriptor(b, *block, device_); }, transfer.getBdId(), transfer.getLoc()});
-    }
-    if (chain.empty()) unsupported(op, "a dma_start needs a descriptor in its first block");
-    start(channelAt(op.getChannel(), op), chain, op.getRepeatCount().value_or(1), false);
+void Controller::lower(amdaie::DMAStartOp op) {
+  if (op.getEnableOutOfOrder().value_or(false)) unsupported(op, "descriptors out of order are not modelled");
+  std::vector<Link> chain;
+  llvm::DenseSet<Block*> seen;
+  Block* block = op.getBody().empty() ? nullptr : &op.getBody().front();
+  for (; block && !block->getOps<amdaie::DMABDOp>().empty();
+       block = block->getNumSuccessors() > 0 ? block->getSuccessor(0) : nullptr) {
+    if (!seen.insert(block).second) unsupported(op, "a chain that control code starts must have an end");
+    amdaie::DMABDOp transfer = *block->getOps<amdaie::DMABDOp>().begin();
+    chain.push_back({[this, block](mlir::OpBuilder& b) { copyDescriptor(b, *block, device_); },
+                     transfer.getBdId(), transfer.getLoc()});
   }
+  if (chain.empty()) unsupported(op, "a dma_start needs a descriptor in its first block");
+  start(channelAt(op.getChannel(), op), chain, op.getRepeatCount().value_or(1), false);
+}
 
 void Controller::lower(amdaie::NpuWriteBdOp op) {
   const ArrayRef<int32_t> sizes = op.getSizes();
@@ -118,7 +119,9 @@ void Controller::lower(amdaie::NpuWriteBdOp op) {
     lowered->setAttr(field, aie_ir::integerAttr(b_.getContext(), value));
   };
   // These fields count from 1 here, and from 0 in the registers.
-  const auto setLess = [&](const std::string& field, int64_t value) { set(field, std::max<int64_t>(value - 1, 0)); };
+  const auto setLess = [&](const std::string& field, int64_t value) {
+    set(field, std::max<int64_t>(value - 1, 0));
+  };
   for (size_t inner = 0; inner < sizes.size(); ++inner) {
     const size_t at = sizes.size() - 1 - inner;
     // The outermost dimension in use runs until the length is used up.
@@ -151,7 +154,8 @@ void Controller::lower(amdaie::NpuWriteBdOp op) {
 }
 
 void Controller::lower(amdaie::NpuAddressPatchOp op) {
-  const uint32_t address = op.getCol() << kColumnShift | (kShimAddressRegister + op.getBdId() * kDescriptorBytes);
+  const uint32_t address =
+      op.getCol() << kColumnShift | (kShimAddressRegister + op.getBdId() * kDescriptorBytes);
   aiex_ir::AddressPatchOp::create(b_, op.getLoc(), address, op.getArgIdx(), op.getOffset());
 }
 

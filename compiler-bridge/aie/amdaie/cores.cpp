@@ -13,7 +13,8 @@ using amdaie::LogicalObjectFifoPort;
 /// The same memory in another type, where a program's types differ in spelling or in shape.
 Value viewAs(mlir::OpBuilder& b, Value buffer, mlir::MemRefType type, Operation* user) {
   auto own = cast<mlir::MemRefType>(buffer.getType());
-  if (own.getElementType() != type.getElementType() || !type.hasStaticShape() || !type.getLayout().isIdentity()) {
+  if (own.getElementType() != type.getElementType() || !type.hasStaticShape() ||
+      !type.getLayout().isIdentity()) {
     if (own == type) return buffer;
     unsupported(user, fmt::format("an object of {} cannot be accessed as {}", printed(own), printed(type)));
   }
@@ -48,7 +49,8 @@ class CoreCopy {
     copy->walk([&](Operation* op) { ops.push_back(op); });
     for (Operation* op : ops) lower(op);
     for (Operation* op : llvm::reverse(replaced_)) {
-      if (!op->use_empty()) unsupported(op, "an acquired object can only be used by logicalobjectfifo.access");
+      if (!op->use_empty())
+        unsupported(op, "an acquired object can only be used by logicalobjectfifo.access");
       op->erase();
     }
     for (const Value value : outside) {
@@ -68,9 +70,9 @@ class CoreCopy {
       mapping_.map(value, device_.declaration(value, user));
     } else if (isa<memref::AllocOp, memref::AllocaOp>(op)) {
       mapping_.map(value, device_.privateBuffer(value, tile_));
-    } else if (isa<amdaie::ReferenceToOp>(op) ||
-               (mlir::isPure(op) && op->getNumRegions() == 0 && !isa<amdaie::AMDAIEDialect>(op->getDialect()) &&
-                op->getName().getDialectNamespace() != "hal")) {
+    } else if (isa<amdaie::ReferenceToOp>(op) || (mlir::isPure(op) && op->getNumRegions() == 0 &&
+                                                  !isa<amdaie::AMDAIEDialect>(op->getDialect()) &&
+                                                  op->getName().getDialectNamespace() != "hal")) {
       for (const Value operand : op->getOperands()) bringIn(operand, user);
       if (!llvm::all_of(op->getOperands(), [&](Value operand) { return mapping_.contains(operand); })) return;
       b_.clone(*op, mapping_);
@@ -103,7 +105,8 @@ class CoreCopy {
   }
 
   /// The end of the connection whose objects the core consumes or produces.
-  const End& endFor(Operation* op, Value connection, LogicalObjectFifoPort port, std::optional<uint32_t> size) {
+  const End& endFor(Operation* op, Value connection, LogicalObjectFifoPort port,
+                    std::optional<uint32_t> size) {
     if (size.value_or(1) != 1) unsupported(op, fmt::format("a core takes 1 object at a time, not {}", *size));
     const bool consumes = port == LogicalObjectFifoPort::Consume;
     const amdaie::Side side = consumes ? amdaie::Side::Target : amdaie::Side::Source;
@@ -111,8 +114,8 @@ class CoreCopy {
       if (end->pool && end->channel.tile == tile_) return *end;
     }
     refuse(op, "invalid-ir",
-           fmt::format("the core of tile {} {} objects of a connection that does not {} there", toString(tile_),
-                       consumes ? "consumes" : "produces", consumes ? "end" : "start"));
+           fmt::format("the core of tile {} {} objects of a connection that does not {} there",
+                       toString(tile_), consumes ? "consumes" : "produces", consumes ? "end" : "start"));
   }
 
   void lowerAcquire(amdaie::LogicalObjectFifoAcquireOp op) {
@@ -127,7 +130,9 @@ class CoreCopy {
     if (objects.buffers.size() == 1) return;
 
     // A counter in memory follows any control flow, where unrolling by the depth would not.
-    const auto number = [&](size_t value) -> Value { return arith::ConstantIntOp::create(b_, location, value, 32); };
+    const auto number = [&](size_t value) -> Value {
+      return arith::ConstantIntOp::create(b_, location, value, 32);
+    };
     const Value counter = counterFor(end, location);
     const Value turn = memref::LoadOp::create(b_, location, counter);
     Value next = number(1);
@@ -135,7 +140,8 @@ class CoreCopy {
       if (buffer.getType() != object.getType()) unsupported(op, "the buffers of a fifo must have one type");
       const Value isTurn = arith::CmpIOp::create(b_, location, arith::CmpIPredicate::eq, turn, number(index));
       object = arith::SelectOp::create(b_, location, isTurn, buffer, object);
-      next = arith::SelectOp::create(b_, location, isTurn, number((index + 1) % objects.buffers.size()), next);
+      next =
+          arith::SelectOp::create(b_, location, isTurn, number((index + 1) % objects.buffers.size()), next);
     }
     memref::StoreOp::create(b_, location, next, counter);
   }

@@ -48,10 +48,9 @@ Value DeviceBuilder::declaration(Value value, Operation* user) {
     // The op is pure, so two with one number are one lock.
     Value& known = locks_[{id, lock.getValue()}];
     if (!known) {
-      known = declare<aie_ir::LockOp>(lock.getLoc(), tile(id, lock.getLoc()),
-                                      static_cast<int8_t>(lock.getInitValue().value_or(0)),
-                                      freshName(fmt::format("lock_{}_{}_{}", id.column, id.row, lock.getValue())),
-                                      lock.getValue());
+      known = declare<aie_ir::LockOp>(
+          lock.getLoc(), tile(id, lock.getLoc()), static_cast<int8_t>(lock.getInitValue().value_or(0)),
+          freshName(fmt::format("lock_{}_{}_{}", id.column, id.row, lock.getValue())), lock.getValue());
     }
     return declarations_[value] = known;
   }
@@ -109,8 +108,8 @@ const DeviceBuilder::Objects& DeviceBuilder::objectsOf(const Pool& pool) {
   const int64_t depth = pool.fifo.getType().getDepth();
   if (depth < 1 || depth * pool.fan > aie::kMaxLockValue) {
     refuse(fifo, "aie.resource",
-           fmt::format("a fifo of depth {} needs a lock that counts to {}, and one counts from 1 to {}", depth,
-                       depth * pool.fan, aie::kMaxLockValue));
+           fmt::format("a fifo of depth {} needs a lock that counts to {}, and one counts from 1 to {}",
+                       depth, depth * pool.fan, aie::kMaxLockValue));
   }
   for (int64_t object = 0; object < depth; ++object) {
     objects.buffers.push_back(addBuffer(pool.fifo.getType().getElementType(), pool.tile,
@@ -170,7 +169,8 @@ void DeviceBuilder::addFlow(ArrayRef<End*> ends) {
   mlir::OpBuilder b = atEnd();
   if (const std::optional<int64_t> id = ends.front()->packetId) {
     auto flow = aie_ir::PacketFlowOp::create(b, location, *id);
-    if (amdaie::FlowOp declared = flowOf(connection); declared && declared.getKeepPktHeader().value_or(false)) {
+    if (amdaie::FlowOp declared = flowOf(connection);
+        declared && declared.getKeepPktHeader().value_or(false)) {
       flow.setKeepPktHeader(true);
     }
     b.setInsertionPointToEnd(flow.getBody());
@@ -246,7 +246,8 @@ aie_ir::DmaBdOp addDescriptor(mlir::OpBuilder& b, mlir::Location location, Value
 void addUseLock(mlir::OpBuilder& b, amdaie::UseLockOp op, DeviceBuilder& device) {
   aie::LockAction action = aie::LockAction::Release;
   if (op.getAction() == amdaie::LockAction::Acquire) action = aie::LockAction::Acquire;
-  if (op.getAction() == amdaie::LockAction::AcquireGreaterOrEqual) action = aie::LockAction::AcquireGreaterEqual;
+  if (op.getAction() == amdaie::LockAction::AcquireGreaterOrEqual)
+    action = aie::LockAction::AcquireGreaterEqual;
   aie_ir::UseLockOp::create(b, op.getLoc(), device.declaration(op.getLock(), op), action,
                             static_cast<int8_t>(op.getValue()));
 }

@@ -16,7 +16,8 @@ using amdaie::Side;
 
 /// A connection that names no channels has those of its flow.
 ValueRange channelsOf(amdaie::ConnectionOp connection, Side side) {
-  const ValueRange own = side == Side::Target ? connection.getTargetChannels() : connection.getSourceChannels();
+  const ValueRange own =
+      side == Side::Target ? connection.getTargetChannels() : connection.getSourceChannels();
   amdaie::FlowOp flow = flowOf(connection);
   if (!own.empty() || !flow) return own;
   return side == Side::Target ? flow.getTargets() : flow.getSources();
@@ -28,19 +29,10 @@ bool isDma(Value value) {
 }
 
 amdaie::NpuCircularDmaCpyNdOp circularDmaOf(amdaie::ConnectionOp connection) {
-  amdaie::NpuCircularDmaCpyNdOp found;
   for (Operation* user : connection->getUsers()) {
-    auto ring = dyn_cast<amdaie::NpuCircularDmaCpyNdOp>(user);
-    if (!ring) continue;
-    if (found || !isa<amdaie::ControlCodeOp>(ring->getParentOp())) {
-      unsupported(found ? found : ring,
-                  fmt::format("a ring of descriptors is started once, so a connection needs one circular DMA "
-                              "outside all loops, and this one is {}",
-                              found ? "not the only one" : "inside a loop or a branch"));
-    }
-    found = ring;
+    if (auto ring = dyn_cast<amdaie::NpuCircularDmaCpyNdOp>(user)) return ring;
   }
-  return found;
+  return nullptr;
 }
 
 bool isPacket(amdaie::ConnectionOp connection) {
@@ -66,10 +58,10 @@ llvm::DenseMap<End*, amdaie::Ring> ringsOf(Pool& pool) {
   llvm::DenseMap<End*, amdaie::Ring> rings;
   for (const auto& [end, access] : patterns) {
     if (amdaie::leadingRepetitionsOf(access) % common != 0) {
-      unsupported(end->ring, fmt::format("the {} fifo's DMAs all repeat {} times, but this pattern's leading "
-                                         "sizes of stride 0 make {}, which is no multiple of that",
-                                         amdaie::nameOf(end->side).str(), common,
-                                         amdaie::leadingRepetitionsOf(access)));
+      unsupported(end->ring,
+                  fmt::format("the {} fifo's DMAs all repeat {} times, but this pattern's leading "
+                              "sizes of stride 0 make {}, which is no multiple of that",
+                              amdaie::nameOf(end->side).str(), common, amdaie::leadingRepetitionsOf(access)));
     }
     rings[end] = amdaie::ringOf(access, common);
   }
@@ -79,7 +71,8 @@ llvm::DenseMap<End*, amdaie::Ring> ringsOf(Pool& pool) {
 }  // namespace
 
 bool movesData(amdaie::ConnectionOp connection) {
-  return llvm::all_of(amdaie::kSides, [&](Side side) { return llvm::all_of(channelsOf(connection, side), isDma); });
+  return llvm::all_of(amdaie::kSides,
+                      [&](Side side) { return llvm::all_of(channelsOf(connection, side), isDma); });
 }
 
 amdaie::FlowOp flowOf(amdaie::ConnectionOp connection) {
@@ -149,7 +142,8 @@ void Network::addEnds(amdaie::ConnectionOp connection, Side side) {
   if (channels.empty()) unsupported(connection, "a connection needs a tile at each end");
   for (const aie::ChannelId& channel : channels) {
     if (!spec_.contains(channel.tile)) {
-      refuse(connection, "aie.resource", fmt::format("{} has no tile {}", spec_.name, toString(channel.tile)));
+      refuse(connection, "aie.resource",
+             fmt::format("{} has no tile {}", spec_.name, toString(channel.tile)));
     }
     if (kind != spec_.kindOf(channel.tile) || channel.direction != direction) {
       refuse(connection, "invalid-ir",
@@ -172,9 +166,10 @@ void Network::layOutRings(Pool& pool) const {
   const auto& many = isJoin ? pool.producers : pool.consumers;
   const auto& few = isJoin ? pool.consumers : pool.producers;
   if (few.size() > 1) {
-    unsupported(pool.fifo.getDefiningOp(),
-                fmt::format("a fifo with {} producers and {} consumers has no lowering: one side must be single",
-                            pool.producers.size(), pool.consumers.size()));
+    unsupported(
+        pool.fifo.getDefiningOp(),
+        fmt::format("a fifo with {} producers and {} consumers has no lowering: one side must be single",
+                    pool.producers.size(), pool.consumers.size()));
   }
   const llvm::DenseMap<End*, amdaie::Ring> rings = ringsOf(pool);
   std::optional<std::vector<RingStep>> cut;
@@ -253,7 +248,8 @@ void Network::choosePacketIds() {
   int64_t next = 0;
   for (Operation* connection : open) {
     while (taken.contains(next)) ++next;
-    if (next > aie::kMaxPacketId) unsupported(connection, "more than 32 packet connections need their ids given");
+    if (next > aie::kMaxPacketId)
+      unsupported(connection, "more than 32 packet connections need their ids given");
     assign(connection, next);
   }
 }

@@ -69,7 +69,8 @@ class Network {
   std::map<std::pair<void*, aie::TileId>, Pool*> poolsByMemory_;
 };
 
-/// Whether all its channels are DMAs. Others carry the tokens and the control packets of iree-amd-aie's overlay.
+/// Whether all its channels are DMAs. Others carry the tokens and the control packets of iree-amd-aie's
+/// overlay.
 bool movesData(amdaie::ConnectionOp connection);
 
 /// Null if it has none.

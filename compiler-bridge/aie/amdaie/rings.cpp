@@ -12,13 +12,15 @@ namespace tilegauge::compiler {
 
 std::vector<RingStep> stepsOf(const amdaie::Ring& ring, size_t locks) {
   std::vector<RingStep> steps;
-  for (const int64_t start : pattern::addressesOf(ring.starts)) steps.push_back({{start, ring.each.dimensions}});
+  for (const int64_t start : pattern::addressesOf(ring.starts))
+    steps.push_back({{start, ring.each.dimensions}});
   steps.front().acquire = locks;
   steps.back().release = locks;
   return steps;
 }
 
-std::optional<std::vector<RingStep>> cutAtParts(const amdaie::Ring& single, std::span<const pattern::Extent> parts) {
+std::optional<std::vector<RingStep>> cutAtParts(const amdaie::Ring& single,
+                                                std::span<const pattern::Extent> parts) {
   const pattern::Strided whole{single.starts.offset, single.each.dimensions};
   if (single.starts.count() > 1 || !pattern::isContiguous(whole)) return std::nullopt;
   const int64_t end = pattern::plus(whole.offset, whole.count());

@@ -23,7 +23,8 @@ std::vector<RingStep> stepsOf(const amdaie::Ring& ring, size_t locks);
 
 /// Cuts the single side of a join or a split so that it takes part i's lock before the part's first element,
 /// and hands it on after the last. Empty unless it is one contiguous run, and the parts start and end apart.
-std::optional<std::vector<RingStep>> cutAtParts(const amdaie::Ring& single, std::span<const pattern::Extent> parts);
+std::optional<std::vector<RingStep>> cutAtParts(const amdaie::Ring& single,
+                                                std::span<const pattern::Extent> parts);
 
 /// A ring, or a connection's tasks, that needs a channel of some tile.
 struct ChannelDemand {

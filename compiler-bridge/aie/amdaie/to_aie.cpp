@@ -5,6 +5,7 @@
 #include "compiler-bridge/aie/amdaie/device_builder.h"
 #include "compiler-bridge/aie/design/device.h"
 #include "compiler-bridge/aie/design/refusal.h"
+#include "compiler-bridge/aie/passes/rules.h"
 #include "compiler-bridge/dialects/aiex/dialect.h"
 #include "compiler-bridge/dialects/hal/ops.h"
 #include "compiler-bridge/frontend/diagnostics.h"
@@ -26,8 +27,10 @@ amdaie::WorkgroupOp workgroupOf(mlir::func::FuncOp function) {
   for (Operation& op : llvm::concat<Operation>(function.front(), *workgroup.getBody())) {
     if (!mlir::isMemoryEffectFree(&op) &&
         !isa<amdaie::WorkgroupOp, amdaie::ControlCodeOp, amdaie::CoreOp, amdaie::BufferOp, amdaie::FlowOp,
-             amdaie::ReferenceToOp, memref::AllocOp, memref::AllocaOp, memref::DeallocOp, memref::AssumeAlignmentOp>(op)) {
-      unsupported(&op, fmt::format("{} outside the cores and the control code has no lowering", printed(op.getName())));
+             amdaie::ReferenceToOp, memref::AllocOp, memref::AllocaOp, memref::DeallocOp,
+             memref::AssumeAlignmentOp>(op)) {
+      unsupported(&op, fmt::format("{} outside the cores and the control code has no lowering",
+                                   printed(op.getName())));
     }
   }
   if (workgroup.getNpuInstructions()) {
@@ -45,7 +48,9 @@ class LowerToAiePass : public mlir::PassWrapper<LowerToAiePass, mlir::OperationP
   MLIR_DEFINE_EXPLICIT_INTERNAL_INLINE_TYPE_ID(LowerToAiePass)
 
   llvm::StringRef getArgument() const override { return "amdaie-lower-to-aie"; }
-  llvm::StringRef getDescription() const override { return "Replaces each function that has a workgroup by an aie.device"; }
+  llvm::StringRef getDescription() const override {
+    return "Replaces each function that has a workgroup by an aie.device";
+  }
   void getDependentDialects(mlir::DialectRegistry& registry) const override {
     registry.insert<aie_ir::AieDialect, aiex_ir::AiexDialect, arith::ArithDialect, memref::MemRefDialect>();
   }
@@ -55,13 +60,17 @@ class LowerToAiePass : public mlir::PassWrapper<LowerToAiePass, mlir::OperationP
       if (function.isExternal() || function.getOps<amdaie::WorkgroupOp>().empty()) continue;
       try {
         const hal::ExecutableTargetAttr target = hal::targetOf(function);
-        if (!target || target.getDevice().empty()) unsupported(function, "no hal.executable.target names a target_device");
+        if (!target || target.getDevice().empty())
+          unsupported(function, "no hal.executable.target names a target_device");
         const auto lowered = lowerToAie(function, aie::readSpec(loadMachine(target.getDevice().str())));
         lowered.get().getBody()->front().moveBefore(function);
         function.erase();
       } catch (const Error& error) {
         const Location& where = error.where();
-        mlir::emitError(where.file.empty() ? function.getLoc() : mlir::FileLineColLoc::get(&getContext(), where.file, where.line, where.column), error.what());
+        mlir::emitError(where.file.empty()
+                            ? function.getLoc()
+                            : mlir::FileLineColLoc::get(&getContext(), where.file, where.line, where.column),
+                        error.what());
         signalPassFailure();
       }
     }
@@ -73,12 +82,15 @@ class LowerToAiePass : public mlir::PassWrapper<LowerToAiePass, mlir::OperationP
 mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(mlir::func::FuncOp function, const aie::Spec& spec) {
   amdaie::WorkgroupOp workgroup = workgroupOf(function);
   Network network(workgroup, spec);
-  function.getContext()->loadDialect<aie_ir::AieDialect, aiex_ir::AiexDialect, arith::ArithDialect, memref::MemRefDialect>();
+  function.getContext()
+      ->loadDialect<aie_ir::AieDialect, aiex_ir::AiexDialect, arith::ArithDialect, memref::MemRefDialect>();
   mlir::OwningOpRef<mlir::ModuleOp> module = mlir::ModuleOp::create(function.getLoc());
   auto b = mlir::OpBuilder::atBlockEnd(module->getBody());
   const hal::ExecutableTargetAttr target = hal::targetOf(function);
   const bool isNamed = target && !target.getDevice().empty();
-  DeviceBuilder device(aie_ir::DeviceOp::create(b, workgroup.getLoc(), isNamed ? target.getDevice() : llvm::StringRef(spec.name)), network, spec);
+  DeviceBuilder device(aie_ir::DeviceOp::create(b, workgroup.getLoc(),
+                                                isNamed ? target.getDevice() : llvm::StringRef(spec.name)),
+                       network, spec);
   // What nothing uses takes its room all the same.
   for (Operation& op : *workgroup.getBody()) {
     if (isa<amdaie::BufferOp, amdaie::LockOp>(op)) device.declaration(op.getResult(0), &op);
@@ -96,14 +108,20 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(const ArrayProgram& program, const 
 
 aie::Design lowerToDesign(mlir::func::FuncOp function, const std::optional<std::vector<Argument>>& arguments,
                           const aie::Spec& spec, const Externals& externals) {
+  Verdict verdict = amdaie::checkCopies(function);
   mlir::OwningOpRef<mlir::ModuleOp> module;
   try {
-    module = lowerToAie(function, spec);
+    if (!verdict.hasError()) module = lowerToAie(function, spec);
   } catch (const Refusal& refusal) {
-    return {.name = function.getName().str(), .location = toLocation(function.getLoc()), .verdict = {{refusal.finding()}}};
+    verdict.findings.push_back(refusal.finding());
   }
+  if (!module)
+    return {.name = function.getName().str(), .location = toLocation(function.getLoc()), .verdict = verdict};
   auto device = cast<aie_ir::DeviceOp>(module->getBody()->front());
-  return lowerDevice(device, *device.getOps<aie_ir::RuntimeSequenceOp>().begin(), arguments, spec, externals);
+  aie::Design design =
+      lowerDevice(device, *device.getOps<aie_ir::RuntimeSequenceOp>().begin(), arguments, spec, externals);
+  design.verdict.append({verdict.findings});
+  return design;
 }
 
 aie::Design lowerToDesign(const ArrayProgram& program, const aie::Spec& spec) {
@@ -111,6 +129,18 @@ aie::Design lowerToDesign(const ArrayProgram& program, const aie::Spec& spec) {
   arguments.reserve(program.buffers.size());
   for (const std::string& buffer : program.buffers) arguments.push_back({Argument::Pointer{buffer}});
   return lowerToDesign(functionOf(program), arguments, spec, {});
+}
+
+void addUnbound(mlir::func::FuncOp function, const aie::Spec& spec, Unbound& unbound) {
+  const std::optional<std::string> missing = whatIsMissing(function);
+  if (!missing) {
+    unbound.designs.push_back(lowerToDesign(function, std::nullopt, spec, {}));
+    return;
+  }
+  unbound.verdict.append(amdaie::checkCopies(function));
+  unbound.verdict.notChecked.push_back(
+      {fmt::format("the resources, bounds, deadlocks and races of @{}", function.getName().str()),
+       "it is no whole design: " + *missing});
 }
 
 std::unique_ptr<mlir::Pass> createLowerToAiePass() { return std::make_unique<LowerToAiePass>(); }

@@ -23,11 +23,14 @@ std::optional<std::string> whatIsMissing(mlir::func::FuncOp function);
 mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(mlir::func::FuncOp function, const aie::Spec& spec);
 mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(const ArrayProgram& program, const aie::Spec& spec);
 
-/// As `lowerDevice` does for a device. A Refusal is in the design's verdict.
+/// As `lowerDevice` does for a device. What the rules on copies find, or a Refusal, is in the verdict.
 aie::Design lowerToDesign(mlir::func::FuncOp function, const std::optional<std::vector<Argument>>& arguments,
                           const aie::Spec& spec, const Externals& externals);
 /// With its buffers bound.
 aie::Design lowerToDesign(const ArrayProgram& program, const aie::Spec& spec);
+
+/// Adds the function's design or, for a fragment, what the rules on copies find and what is left unchecked.
+void addUnbound(mlir::func::FuncOp function, const aie::Spec& spec, Unbound& unbound);
 
 /// `amdaie-lower-to-aie`, for the machine that the module names.
 std::unique_ptr<mlir::Pass> createLowerToAiePass();

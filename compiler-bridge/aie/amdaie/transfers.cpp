@@ -53,7 +53,8 @@ void TransferQueue::add(Task task) {
   if (task.access.count() == 0) return;
   task.access = pattern::canonical(task.access);
   // What is left of a pattern that is no whole words goes on, for the array's rules to report.
-  if (fits(task.access, task.element) || task.access.dimensions.empty() || pattern::isContiguous(task.access)) {
+  if (fits(task.access, task.element) || task.access.dimensions.empty() ||
+      pattern::isContiguous(task.access)) {
     task.followsBarrier = std::exchange(isAfterBarrier_, false);
     tasks_.push_back(std::move(task));
     requireAtMost(kMostTransfers, "transfers");

@@ -44,8 +44,8 @@ Workgroup::Workgroup(const std::string& name, mlir::Location location, const aie
     : spec_(spec), buffers_(buffers), design_(location), control_(location), transfers_(spec, location) {
   mlir::MLIRContext* context = location.getContext();
   context->loadDialect<amdaie::AMDAIEDialect, hal::HALDialect, arith::ArithDialect, linalg::LinalgDialect,
-                       memref::MemRefDialect, scf::SCFDialect, mlir::func::FuncDialect, mlir::math::MathDialect,
-                       mlir::vector::VectorDialect>();
+                       memref::MemRefDialect, scf::SCFDialect, mlir::func::FuncDialect,
+                       mlir::math::MathDialect, mlir::vector::VectorDialect>();
   program_.module = mlir::ModuleOp::create(location);
   (*program_.module)->setAttr(hal::kTargetAttribute, hal::targetFor(context, spec.name));
   design_.setInsertionPointToEnd(program_.module->getBody());
@@ -59,7 +59,8 @@ Workgroup::Workgroup(const std::string& name, mlir::Location location, const aie
 
 Value Workgroup::tile(aie::TileId id) {
   Value& known = tiles_[id];
-  if (!known) known = amdaie::TileOp::create(design_, design_.getIndexType(), index(id.column), index(id.row));
+  if (!known)
+    known = amdaie::TileOp::create(design_, design_.getIndexType(), index(id.column), index(id.row));
   return known;
 }
 
@@ -71,18 +72,21 @@ Value Workgroup::index(int64_t value) {
 
 mlir::MemRefType Workgroup::objectType(aie::TileId tile, ArrayRef<int64_t> shape, Type element) const {
   const auto level = static_cast<int32_t>(spec_.kindOf(tile));
-  return mlir::MemRefType::get(shape, element, mlir::AffineMap(), mlir::Builder(element.getContext()).getI32IntegerAttr(level));
+  return mlir::MemRefType::get(shape, element, mlir::AffineMap(),
+                               mlir::Builder(element.getContext()).getI32IntegerAttr(level));
 }
 
 Value Workgroup::fifo(ArrayRef<aie::TileId> tiles, ArrayRef<int64_t> shape, Type element, int64_t depth) {
   const mlir::MemRefType type = objectType(tiles.front(), shape, element);
   const Values holders = llvm::map_to_vector(tiles, [&](aie::TileId id) { return tile(id); });
-  return amdaie::LogicalObjectFifoFromMemrefOp::create(design_, amdaie::LogicalObjectFifoType::get(type, depth),
+  return amdaie::LogicalObjectFifoFromMemrefOp::create(design_,
+                                                       amdaie::LogicalObjectFifoType::get(type, depth),
                                                        memref::AllocOp::create(design_, type), holders);
 }
 
 Value Workgroup::host(aie::TileId shim, Type element) {
-  const auto type = amdaie::LogicalObjectFifoType::get(mlir::MemRefType::get(mlir::ShapedType::kDynamic, element));
+  const auto type =
+      amdaie::LogicalObjectFifoType::get(mlir::MemRefType::get(mlir::ShapedType::kDynamic, element));
   return amdaie::LogicalObjectFifoPlaceholderOp::create(design_, type, ValueRange(tile(shim)));
 }
 
@@ -90,11 +94,14 @@ Value Workgroup::buffer(aie::TileId id, ArrayRef<int64_t> shape, Type element) {
   return amdaie::BufferOp::create(design_, objectType(id, shape, element), tile(id));
 }
 
-Value Workgroup::connect(Value target, Value source) { return amdaie::ConnectionOp::create(design_, target, source); }
+Value Workgroup::connect(Value target, Value source) {
+  return amdaie::ConnectionOp::create(design_, target, source);
+}
 
 void Workgroup::ring(Value connection, const pattern::Strided& target, const pattern::Strided& source) {
   mlir::MLIRContext* context = control_.getContext();
-  amdaie::NpuCircularDmaCpyNdOp::create(control_, connection, written(context, target), written(context, source));
+  amdaie::NpuCircularDmaCpyNdOp::create(control_, connection, written(context, target),
+                                        written(context, source));
 }
 
 void Workgroup::core(aie::TileId id, ValueRange in, ValueRange out, function_ref<void(Builder&)> body) {
@@ -115,18 +122,24 @@ Value Workgroup::acquire(Builder& b, Value connection) {
   const Value object =
       amdaie::LogicalObjectFifoAcquireOp::create(b, type, connection, portAt(side), b.getI32IntegerAttr(1));
   return amdaie::LogicalObjectFifoAccessOp::create(
-      b, type.getElementType(), object, side == Side::Target ? amdaie::MemoryAccess::Read : amdaie::MemoryAccess::Write);
+      b, type.getElementType(), object,
+      side == Side::Target ? amdaie::MemoryAccess::Read : amdaie::MemoryAccess::Write);
 }
 
 void Workgroup::release(Builder& b, Value connection) {
-  amdaie::LogicalObjectFifoReleaseOp::create(b, connection, portAt(sideAtCore(b, connection)), b.getI32IntegerAttr(1));
+  amdaie::LogicalObjectFifoReleaseOp::create(b, connection, portAt(sideAtCore(b, connection)),
+                                             b.getI32IntegerAttr(1));
 }
 
 void Workgroup::transfer(Value connection, const Place& place, const pattern::Strided& access) {
   const auto [binding, isNew] = bindings_.try_emplace(place.buffer, bindings_.size());
   if (isNew) program_.buffers.push_back(place.buffer);
   const bool isOutput = amdaie::tileKindOf(amdaie::endOf(connection, Side::Target)) == aie::TileKind::Shim;
-  transfers_.add({connection, isOutput, binding->second, place.element, {place.offset + access.offset, access.dimensions}});
+  transfers_.add({connection,
+                  isOutput,
+                  binding->second,
+                  place.element,
+                  {place.offset + access.offset, access.dimensions}});
 }
 
 ArrayProgram Workgroup::finish() {
@@ -136,7 +149,8 @@ ArrayProgram Workgroup::finish() {
   for (const auto [number, name] : llvm::enumerate(program_.buffers)) {
     const TensorType& type = buffers_.at(name).type;
     const auto memory = mlir::MemRefType::get(type.elements(), signlessTypeOf(type.element, design_));
-    memories.push_back(hal::InterfaceBindingSubspanOp::create(design_, memory, number, program_.buffers.size()));
+    memories.push_back(
+        hal::InterfaceBindingSubspanOp::create(design_, memory, number, program_.buffers.size()));
   }
 
   llvm::DenseMap<std::tuple<Value, Value, Type>, Value> fifos;
@@ -152,15 +166,17 @@ ArrayProgram Workgroup::finish() {
   Values tokens;
   const auto await = [&](ArrayRef<size_t> tasks) {
     if (tasks.empty()) return;
-    amdaie::NpuDmaWaitOp::create(control_, llvm::map_to_vector(tasks, [&](size_t task) { return tokens[task]; }));
+    amdaie::NpuDmaWaitOp::create(control_,
+                                 llvm::map_to_vector(tasks, [&](size_t task) { return tokens[task]; }));
   };
   for (const TransferQueue::Task& task : schedule.tasks) {
     await(task.after);
     const Side side = task.isOutput ? Side::Target : Side::Source;
-    const amdaie::TaskSide host{fifoFor(task, side), amdaie::accessOf(control_.getContext(), task.access), nullptr,
-                                task.isAwaited};
-    auto copy = task.isOutput ? amdaie::NpuDmaCpyNdOp::create(control_, task.connection, host, amdaie::TaskSide())
-                              : amdaie::NpuDmaCpyNdOp::create(control_, task.connection, amdaie::TaskSide(), host);
+    const amdaie::TaskSide host{fifoFor(task, side), amdaie::accessOf(control_.getContext(), task.access),
+                                nullptr, task.isAwaited};
+    auto copy = task.isOutput
+                    ? amdaie::NpuDmaCpyNdOp::create(control_, task.connection, host, amdaie::TaskSide())
+                    : amdaie::NpuDmaCpyNdOp::create(control_, task.connection, amdaie::TaskSide(), host);
     tokens.push_back(copy.getToken(side));
   }
   await(schedule.last);

@@ -52,7 +52,8 @@ class Workgroup {
   /// cannot take is cut into several, and neighbours that it can take together are joined.
   ///
   /// The controller waits for a transfer just before it starts the fourth after it on the same connection, so
-  /// each must be able to finish without what is listed after that. The order in which the cores need them does.
+  /// each must be able to finish without what is listed after that. The order in which the cores need them
+  /// does.
   void transfer(Value connection, const Place& place, const pattern::Strided& access);
   /// Later transfers start when all earlier outputs have reached the host.
   void barrier() { transfers_.barrier(); }

@@ -11,8 +11,10 @@ using mlir::AffineMap;
 using mlir::utils::IteratorType;
 
 /// Some elements of a dense memref.
-Value window(Builder& b, Value memory, mlir::OpFoldResult offset, ArrayRef<int64_t> sizes, ArrayRef<int64_t> strides) {
-  return memref::ReinterpretCastOp::create(b, memory, offset, mlir::getAsIndexOpFoldResult(b.getContext(), sizes),
+Value window(Builder& b, Value memory, mlir::OpFoldResult offset, ArrayRef<int64_t> sizes,
+             ArrayRef<int64_t> strides) {
+  return memref::ReinterpretCastOp::create(b, memory, offset,
+                                           mlir::getAsIndexOpFoldResult(b.getContext(), sizes),
                                            mlir::getAsIndexOpFoldResult(b.getContext(), strides));
 }
 
@@ -42,10 +44,10 @@ Value sliceOf(Builder& b, Value memory, size_t dimension, int64_t begin, int64_t
   return memref::SubViewOp::create(b, memory, offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
 }
 
-/// A `linalg.generic` on those of the memrefs that the payload reads, or a `linalg.fill` if it is a constant. The
-/// last memref is the output, and the last `reduced` loops are reductions.
-void generic(Builder& b, ValueRange memories, ArrayRef<SmallVector<AffineExpr>> indices, size_t loops, size_t reduced,
-             function_ref<Value(ValueRange elements)> payload) {
+/// A `linalg.generic` on those of the memrefs that the payload reads, or a `linalg.fill` if it is a constant.
+/// The last memref is the output, and the last `reduced` loops are reductions.
+void generic(Builder& b, ValueRange memories, ArrayRef<SmallVector<AffineExpr>> indices, size_t loops,
+             size_t reduced, function_ref<Value(ValueRange elements)> payload) {
   mlir::Region region;
   Block& body = region.emplaceBlock();
   for (const Value memory : memories) body.addArgument(elementOf(memory), b.getLoc());
@@ -72,16 +74,24 @@ void generic(Builder& b, ValueRange memories, ArrayRef<SmallVector<AffineExpr>> 
   body.eraseArguments(unread);
   SmallVector<IteratorType> iterators(loops - reduced, IteratorType::parallel);
   iterators.append(reduced, IteratorType::reduction);
-  linalg::GenericOp::create(b, ValueRange(used).drop_back(), used.back(), maps, iterators).getRegion().takeBody(region);
+  linalg::GenericOp::create(b, ValueRange(used).drop_back(), used.back(), maps, iterators)
+      .getRegion()
+      .takeBody(region);
 }
 
 class CoreProgram {
  public:
-  CoreProgram(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry, const CorePorts& ports)
-      : product_(product), g_(geometry), tiling_(geometry.tiling), ports_(ports), sumType_(sumTypeOf(product)) {
+  CoreProgram(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry,
+              const CorePorts& ports)
+      : product_(product),
+        g_(geometry),
+        tiling_(geometry.tiling),
+        ports_(ports),
+        sumType_(sumTypeOf(product)) {
     if (!g_.problem.sumsInResult) ownSums_ = workgroup.buffer(ports.tile, packedResult(tiling_), sumType_);
     for (const Parcel& parcel : g_.parcels) {
-      staging_.push_back(workgroup.buffer(ports.tile, parcel.stagingBytes, mlir::IntegerType::get(sumType_.getContext(), 8)));
+      staging_.push_back(workgroup.buffer(ports.tile, parcel.stagingBytes,
+                                          mlir::IntegerType::get(sumType_.getContext(), 8)));
     }
   }
 
@@ -200,12 +210,14 @@ class CoreProgram {
     };
     const Value left = wide(kM);
     const Value right = wide(kN);
-    if (sumType_.isFloat()) return arith::AddFOp::create(b, elements[2], arith::MulFOp::create(b, left, right));
+    if (sumType_.isFloat())
+      return arith::AddFOp::create(b, elements[2], arith::MulFOp::create(b, left, right));
     return arith::AddIOp::create(b, elements[2], arith::MulIOp::create(b, left, right));
   }
 
   /// Computes each element of `output` from that of `sums`, which may be null, and of each extra.
-  void map(Builder& b, Value sums, Value output, function_ref<Value(Value sum, ValueRange extras)> payload) const {
+  void map(Builder& b, Value sums, Value output,
+           function_ref<Value(Value sum, ValueRange extras)> payload) const {
     const auto all = llvm::map_to_vector(llvm::seq(4), [&](int loop) { return b.getAffineDimExpr(loop); });
     const auto extras = ArrayRef(product_.matrices).drop_front(Product::kFirstExtra);
     const ArrayRef<int64_t> shape = shapeOf(output);
@@ -217,14 +229,16 @@ class CoreProgram {
       SmallVector<int64_t> sizes;
       SmallVector<int64_t> strides;
       indices.emplace_back();
-      for (const auto [loop, varies] : llvm::enumerate(std::array{parcel.byColumn, parcel.byRow, parcel.byRow, parcel.byColumn})) {
+      for (const auto [loop, varies] :
+           llvm::enumerate(std::array{parcel.byColumn, parcel.byRow, parcel.byRow, parcel.byColumn})) {
         if (!varies) continue;
         sizes.push_back(shape[loop]);
         strides.push_back(everyStride[loop]);
         indices.back().push_back(all[loop]);
       }
       const int64_t offset = parcel.byColumn && !parcel.byRow ? ports_.column * tiling_.core[kN] : 0;
-      memories.push_back(window(b, viewOf(b, staging, extra.place.element), b.getIndexAttr(offset), sizes, strides));
+      memories.push_back(
+          window(b, viewOf(b, staging, extra.place.element), b.getIndexAttr(offset), sizes, strides));
     }
     if (sums && sums != output) memories.push_back(sums);
     memories.push_back(output);
@@ -236,12 +250,16 @@ class CoreProgram {
   }
 
   void start(Builder& b, Value sums) const {
-    map(b, nullptr, sums, [&](Value, ValueRange extras) { return product_.start ? product_.start(b, extras) : b.zero(sumType_); });
+    map(b, nullptr, sums, [&](Value, ValueRange extras) {
+      return product_.start ? product_.start(b, extras) : b.zero(sumType_);
+    });
   }
 
   void finish(Builder& b, Value sums, Value result) const {
     if (!product_.finish && sums == result) return;
-    map(b, sums, result, [&](Value sum, ValueRange extras) { return product_.finish ? product_.finish(b, sum, extras) : sum; });
+    map(b, sums, result, [&](Value sum, ValueRange extras) {
+      return product_.finish ? product_.finish(b, sum, extras) : sum;
+    });
   }
 
   const Product& product_;

@@ -12,7 +12,8 @@ struct CorePorts {
   Value result;
 };
 
-/// A tile in L1: the instruction's tiles in row-major order inside, and in column-major order among themselves.
+/// A tile in L1: the instruction's tiles in row-major order inside, and in column-major order among
+/// themselves.
 std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instruction);
 std::array<int64_t, 4> packedResult(const ProductTiling& tiling);
 

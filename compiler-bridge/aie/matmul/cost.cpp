@@ -44,7 +44,8 @@ class Cost {
   }
 
   double dram() const {
-    double cycles = moving(Product::kResult, {tiling_.cores[kM] * tiling_.core[kM], tiling_.core[kN]}) * tiling_.cores[kN];
+    double cycles = moving(Product::kResult, {tiling_.cores[kM] * tiling_.core[kM], tiling_.core[kN]}) *
+                    tiling_.cores[kN];
     for (const size_t side : {kM, kN}) {
       const OperandFlow& flow = g_.operands[side];
       const double objects = 1.0 * flow.fifos * length_ / tiling_.depth / (flow.panels * flow.repeats);
@@ -101,7 +102,8 @@ class Cost {
     return 2.0 * own.writeCycles + 7 * own.blockWordCycles + own.patchCycles;
   }
 
-  /// The tasks of one channel, if each takes as many of the loops around a pattern as it has dimensions left for.
+  /// The tasks of one channel, if each takes as many of the loops around a pattern as it has dimensions left
+  /// for.
   double tasksOf(size_t matrix, int64_t rank, int64_t loadsOfBlock) const {
     struct Loop {
       int64_t trips;
@@ -127,7 +129,9 @@ class Cost {
   }
 
   /// In a pass, on average.
-  double parcelObjects() const { return g_.parcelObjects(false) + 1.0 * g_.parcelObjects(true) / g_.passesOfColumn(); }
+  double parcelObjects() const {
+    return g_.parcelObjects(false) + 1.0 * g_.parcelObjects(true) / g_.passesOfColumn();
+  }
   double stream(double bytes) const { return bytes / spec_.stream.bytesPerCycle; }
   int64_t tileBytes() const { return g_.tileElements() * g_.resultBytes(); }
   double parcelBytes() const {
@@ -144,7 +148,8 @@ class Cost {
     const MatrixLayout& layout = g_.problem.matrices[matrix];
     const int64_t bytes = rectangle[0] * rectangle[1] * layout.elementBytes;
     const bool isOneRun = rectangle[1] == std::max(layout.strides[0], layout.strides[1]);
-    return bytes / (spec_.dramBytesPerCycle() * spec_.dramEfficiency(isOneRun ? bytes : bytes / rectangle[0]));
+    return bytes /
+           (spec_.dramBytesPerCycle() * spec_.dramEfficiency(isOneRun ? bytes : bytes / rectangle[0]));
   }
 
   const ProductGeometry& g_;

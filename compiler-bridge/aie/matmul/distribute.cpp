@@ -52,7 +52,8 @@ class Distribution {
         inputs_(spec),
         outputs_(spec) {
     columns_ = llvm::to_vector(llvm::seq(spec.columns));
-    std::ranges::sort(columns_, {}, [&](int32_t column) { return std::pair(inputs_.distanceTo(column), column); });
+    std::ranges::sort(columns_, {},
+                      [&](int32_t column) { return std::pair(inputs_.distanceTo(column), column); });
     columns_.truncate(tiling_.cores[kN]);
     llvm::sort(columns_);
   }
@@ -64,7 +65,8 @@ class Distribution {
     for (int64_t column = 0; column < tiling_.cores[kN]; ++column) connectResult(column);
     for (const auto [number, result] : llvm::enumerate(fromCores_)) {
       const auto [column, row] = std::div(static_cast<int64_t>(number), tiling_.cores[kM]);
-      addProductCore(workgroup_, product_, g_, {coreAt(row, column), column, {toCores_[kM][row], toCores_[kN][column]}, result});
+      addProductCore(workgroup_, product_, g_,
+                     {coreAt(row, column), column, {toCores_[kM][row], toCores_[kN][column]}, result});
     }
     loop(g_.blocks(kN), [&](Value) {
       loop(g_.parcelObjects(true), [&](Value) { moveObject(kM); });
@@ -109,33 +111,41 @@ class Distribution {
     const OperandFlow& flow = g_.operands[side];
     const Type element = product_.matrices[side].place.element;
     const aie::TileId home = memoryAt(g_.homeOf(side, fifo));
-    const Value l2 = workgroup_.fifo(home, flow.rectangle(flow.span(), flow.held), element, ProductGeometry::kL2Stages);
-    host_.operands[side].push_back(workgroup_.connect(l2, workgroup_.host(inputs_.take(home.column), element)));
+    const Value l2 =
+        workgroup_.fifo(home, flow.rectangle(flow.span(), flow.held), element, ProductGeometry::kL2Stages);
+    host_.operands[side].push_back(
+        workgroup_.connect(l2, workgroup_.host(inputs_.take(home.column), element)));
     for (int64_t line = fifo * flow.group; line < (fifo + 1) * flow.group; ++line) {
       SmallVector<aie::TileId> cores;
       for (int64_t other = 0; other < tiling_.cores[1 - side]; ++other) {
         cores.push_back(side == kM ? coreAt(line, other) : coreAt(other, line));
       }
-      toCores_[side].push_back(workgroup_.connect(workgroup_.fifo(cores, packedOperand(side), element, tiling_.stages), l2));
+      toCores_[side].push_back(
+          workgroup_.connect(workgroup_.fifo(cores, packedOperand(side), element, tiling_.stages), l2));
     }
   }
 
   void connectResult(int64_t column) {
     const Type element = product_.matrices[Product::kResult].place.element;
     const int64_t rows = tiling_.cores[kM];
-    const Value l2 = workgroup_.fifo(memoryAt(column), {rows * tiling_.core[kM], tiling_.core[kN]}, element, g_.resultL2Stages());
+    const Value l2 = workgroup_.fifo(memoryAt(column), {rows * tiling_.core[kM], tiling_.core[kN]}, element,
+                                     g_.resultL2Stages());
     for (int64_t row = 0; row < rows; ++row) {
-      const Value l1 = workgroup_.fifo(coreAt(row, column), packedResult(tiling_), element, tiling_.resultStages);
+      const Value l1 =
+          workgroup_.fifo(coreAt(row, column), packedResult(tiling_), element, tiling_.resultStages);
       fromCores_.push_back(workgroup_.connect(l2, l1));
     }
-    host_.results.push_back(workgroup_.connect(workgroup_.host(outputs_.take(columns_[column]), element), l2));
+    host_.results.push_back(
+        workgroup_.connect(workgroup_.host(outputs_.take(columns_[column]), element), l2));
   }
 
   void moveBlock() {
     for (const size_t side : {kM, kN}) {
       const OperandFlow& flow = g_.operands[side];
-      const int64_t objects = g_.blocks(kK) * tiling_.depth / flow.held + (side == kM ? g_.parcelObjects(false) : 0);
-      loop(g_.passesOfBlock() / (flow.panels * flow.repeats), [&](Value) { loop(objects, [&](Value) { moveObject(side); }); });
+      const int64_t objects =
+          g_.blocks(kK) * tiling_.depth / flow.held + (side == kM ? g_.parcelObjects(false) : 0);
+      loop(g_.passesOfBlock() / (flow.panels * flow.repeats),
+           [&](Value) { loop(objects, [&](Value) { moveObject(side); }); });
     }
     loop(g_.passesOfBlock(), [&](Value) { moveResult(); });
   }
@@ -151,13 +161,15 @@ class Distribution {
     const auto send = [&](Value panel, Value trip) {
       for (const auto [line, connection] : llvm::enumerate(toCores_[side])) {
         const int64_t start = static_cast<int64_t>(line) % flow.group * nextTile;
-        amdaie::Access source = amdaie::accessOf(b_.getContext(), {start, {{tile[0], object[1]}, {tile[1], 1}}});
+        amdaie::Access source =
+            amdaie::accessOf(b_.getContext(), {start, {{tile[0], object[1]}, {tile[1], 1}}});
         moveBy(source, trip, k * (flow.isAlongK ? 1 : object[1]));
         moveBy(source, panel, flow.group * nextTile);
         amdaie::NpuCircularDmaCpyNdOp::create(b_, connection, target, source);
       }
     };
-    for (const Value connection : host_.operands[side]) workgroup_.ring(connection, run(0, object[0] * object[1]));
+    for (const Value connection : host_.operands[side])
+      workgroup_.ring(connection, run(0, object[0] * object[1]));
     loop(flow.repeats, [&](Value) {
       loop(flow.panels, [&](Value panel) { loop(flow.held / k, [&](Value trip) { send(panel, trip); }); });
     });
@@ -167,7 +179,8 @@ class Distribution {
     const int64_t rows = tiling_.cores[kM];
     const int64_t part = g_.tileElements();
     for (const auto [number, connection] : llvm::enumerate(fromCores_)) {
-      workgroup_.ring(connection, run(static_cast<int64_t>(number) % rows * part, part), packing(packedResult(tiling_)));
+      workgroup_.ring(connection, run(static_cast<int64_t>(number) % rows * part, part),
+                      packing(packedResult(tiling_)));
     }
     for (const Value connection : host_.results) workgroup_.ring(connection, {}, run(0, rows * part));
   }

@@ -28,8 +28,10 @@ ProductGeometry::ProductGeometry(const ProductProblem& given, const ProductTilin
     flow.fifos = tiling.cores[side] / flow.group;
     flow.repeats = tiling.passes[1 - side];
     flow.panels = side == kN && flow.repeats > 1 ? tiling.passes[kN] : 1;
-    // One operand takes the whole depth at once, so that the transfers can be listed in the order of their use.
-    const bool isWhole = flow.isAlongK || flow.repeats > 1 || (side == kM && operands[kN].held < tiling.depth);
+    // One operand takes the whole depth at once, so that the transfers can be listed in the order of their
+    // use.
+    const bool isWhole =
+        flow.isAlongK || flow.repeats > 1 || (side == kM && operands[kN].held < tiling.depth);
     const int64_t trips = tiling.depth / tiling.core[kK];
     flow.held = tiling.core[kK] * (isWhole ? trips : pattern::largestDivisor(trips, kMostTripsAcrossK));
   }
@@ -49,7 +51,8 @@ Parcel ProductGeometry::parcelOf(const MatrixLayout& extra) const {
   const int64_t rows = divideCeilSigned(elements, carrier.rectangle(carrier.width, carrier.held)[1]);
   parcel.trips = divideCeilSigned(carrier.isAlongK ? std::min(elements, carrier.held) : rows, k);
   parcel.rows = carrier.isAlongK ? rows : std::min(rows, k);
-  parcel.stagingBytes = parcel.trips * parcel.rows * carrier.rectangle(carrier.width, k)[1] * carrier.elementBytes;
+  parcel.stagingBytes =
+      parcel.trips * parcel.rows * carrier.rectangle(carrier.width, k)[1] * carrier.elementBytes;
   return parcel;
 }
 
@@ -85,7 +88,8 @@ int64_t ProductGeometry::coreBytes() const {
   return bytes;
 }
 
-std::optional<Shortage> ProductGeometry::shortageOfMemoryTile(const aie::Spec& spec, ArrayRef<size_t> sides) const {
+std::optional<Shortage> ProductGeometry::shortageOfMemoryTile(const aie::Spec& spec,
+                                                              ArrayRef<size_t> sides) const {
   const int64_t rows = tiling.cores[kM];
   int64_t bytes = resultL2Stages() * aligned(rows * tileElements() * resultBytes());
   SmallVector<ChannelDemand, 16> demands;
@@ -100,25 +104,30 @@ std::optional<Shortage> ProductGeometry::shortageOfMemoryTile(const aie::Spec& s
   }
   demands.append(rows, {aie::Direction::S2MM, resultL2Stages()});
   demands.push_back({aie::Direction::MM2S, resultL2Stages() * rows});
-  if (bytes > spec.memory.memoryBytes) return Shortage{"bytes of a memory tile", bytes, spec.memory.memoryBytes};
+  if (bytes > spec.memory.memoryBytes)
+    return Shortage{"bytes of a memory tile", bytes, spec.memory.memoryBytes};
   const int64_t channels = std::max(outgoing, rows + std::ssize(sides));
-  if (channels > spec.memory.channels) return Shortage{"channels of a memory tile", channels, spec.memory.channels};
+  if (channels > spec.memory.channels)
+    return Shortage{"channels of a memory tile", channels, spec.memory.channels};
   int64_t descriptors = 0;
   for (const ChannelDemand& demand : demands) descriptors += demand.descriptors;
   const int64_t half = spec.memory.descriptors / 2;
-  if (descriptors <= half || (descriptors <= 2 * half && assignChannels(demands, aie::TileKind::Memory, spec))) {
+  if (descriptors <= half ||
+      (descriptors <= 2 * half && assignChannels(demands, aie::TileKind::Memory, spec))) {
     return std::nullopt;
   }
   return Shortage{"descriptors of a memory tile, in two even halves", descriptors, spec.memory.descriptors};
 }
 
 std::optional<Shortage> ProductGeometry::shortageOn(const aie::Spec& spec) const {
-  if (coreBytes() > spec.core.memoryBytes) return Shortage{"bytes of a core's memory", coreBytes(), spec.core.memoryBytes};
+  if (coreBytes() > spec.core.memoryBytes)
+    return Shortage{"bytes of a core's memory", coreBytes(), spec.core.memoryBytes};
   const OperandFlow& left = operands[kM];
   const OperandFlow& right = operands[kN];
   if (left.fifos > tiling.cores[kN]) return Shortage{"memory tiles", left.fifos, tiling.cores[kN]};
   const int64_t shimChannels = std::ssize(spec.shimColumns) * spec.shim.channels;
-  if (left.fifos + right.fifos > shimChannels) return Shortage{"channels of shims", left.fifos + right.fifos, shimChannels};
+  if (left.fifos + right.fifos > shimChannels)
+    return Shortage{"channels of shims", left.fifos + right.fifos, shimChannels};
   const int64_t wrap = aie::limitsOf(aie::TileKind::Memory).maxWrap;
   const int64_t trips = tiling.depth / tiling.core[kK];
   if (trips > wrap) return Shortage{"trips of a descriptor's dimension", trips, wrap};
@@ -128,7 +137,8 @@ std::optional<Shortage> ProductGeometry::shortageOn(const aie::Spec& spec) const
     if (parcel.bytes > room) return Shortage{"bytes in one object for a fused operand", parcel.bytes, room};
   }
   for (int64_t fifo = 0; fifo < left.fifos; ++fifo) {
-    if (homeOf(kN, homeOf(kM, fifo) / right.group) == homeOf(kM, fifo)) return shortageOfMemoryTile(spec, {kM, kN});
+    if (homeOf(kN, homeOf(kM, fifo) / right.group) == homeOf(kM, fifo))
+      return shortageOfMemoryTile(spec, {kM, kN});
   }
   const std::optional<Shortage> ofLeft = shortageOfMemoryTile(spec, kM);
   return ofLeft ? ofLeft : shortageOfMemoryTile(spec, kN);

@@ -7,8 +7,8 @@ namespace tilegauge::compiler {
 /// Rows and columns, as a matrix has them in memory.
 using Rectangle = std::array<int64_t, 2>;
 
-/// How an operand goes from the host through L2 to a row or a column of cores. Each object is a rectangle of the
-/// matrix as it lies, and the core's DMA packs it.
+/// How an operand goes from the host through L2 to a row or a column of cores. Each object is a rectangle of
+/// the matrix as it lies, and the core's DMA packs it.
 struct OperandFlow {
   /// Whether its rows run along k.
   bool isAlongK = false;
@@ -75,7 +75,8 @@ struct ProductGeometry {
 
   int64_t resultBytes() const { return problem.matrices[Product::kResult].elementBytes; }
   int64_t tileElements() const { return tiling.core[kM] * tiling.core[kN]; }
-  /// Each core's part has its own locks, so with several rows, one object lets a part fill while the next drains.
+  /// Each core's part has its own locks, so with several rows, one object lets a part fill while the next
+  /// drains.
   int64_t resultL2Stages() const { return tiling.cores[kM] == 1 ? kL2Stages : 1; }
   /// Which of the columns in use holds an operand's fifo.
   int64_t homeOf(size_t side, int64_t fifo) const;

@@ -5,13 +5,19 @@ namespace {
 
 class Listing {
  public:
-  Listing(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry, const HostConnections& connections)
-      : workgroup_(workgroup), product_(product), g_(geometry), tiling_(geometry.tiling), connections_(connections) {}
+  Listing(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry,
+          const HostConnections& connections)
+      : workgroup_(workgroup),
+        product_(product),
+        g_(geometry),
+        tiling_(geometry.tiling),
+        connections_(connections) {}
 
   void all() {
     for (int64_t column = 0; column < g_.blocks(kN); ++column) {
       block_[kN] = g_.startOfBlock(kN, column);
-      // A block that has moved back writes again what other channels have written. Along m, the channel is the same.
+      // A block that has moved back writes again what other channels have written. Along m, the channel is
+      // the same.
       needsBarrier_ = block_[kN] != column * g_.block(kN);
       pass_ = {};
       parcels(true);
@@ -25,12 +31,16 @@ class Listing {
   }
 
  private:
-  int64_t startOf(size_t side, int64_t core) const { return block_[side] + g_.startOfTile(side, core, pass_[side]); }
+  int64_t startOf(size_t side, int64_t core) const {
+    return block_[side] + g_.startOfTile(side, core, pass_[side]);
+  }
 
   /// `starts` are along m, n and k.
-  void move(Value connection, size_t matrix, const std::array<int64_t, 3>& starts, std::vector<pattern::Dimension> dimensions) {
+  void move(Value connection, size_t matrix, const std::array<int64_t, 3>& starts,
+            std::vector<pattern::Dimension> dimensions) {
     const MatrixLayout& layout = g_.problem.matrices[matrix];
-    const int64_t offset = batch_ * layout.batchStride + starts[layout.axes[0]] * layout.strides[0] + starts[layout.axes[1]] * layout.strides[1];
+    const int64_t offset = batch_ * layout.batchStride + starts[layout.axes[0]] * layout.strides[0] +
+                           starts[layout.axes[1]] * layout.strides[1];
     workgroup_.transfer(connection, product_.matrices[matrix].place, {offset, std::move(dimensions)});
   }
 
@@ -80,7 +90,8 @@ class Listing {
     const OperandFlow& right = g_.operands[kN];
     std::vector<pattern::Dimension> dimensions{{parcel.bytes / layout.elementBytes, 1}};
     if (parcel.byColumn && parcel.byRow) dimensions = {{carrier.width, layout.strides[0]}, {right.width, 1}};
-    if (parcel.byColumn && !parcel.byRow) dimensions = {{right.fifos, right.span()}, {right.group * right.width, 1}};
+    if (parcel.byColumn && !parcel.byRow)
+      dimensions = {{right.fifos, right.span()}, {right.group * right.width, 1}};
     const Value connection = connections_.operands[kM][row / carrier.group];
     move(connection, matrix, {startOf(kM, row), startOf(kN, column)}, dimensions);
     const int64_t rest = carrier.width * carrier.held - parcel.bytes / carrier.elementBytes;

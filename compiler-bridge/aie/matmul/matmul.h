@@ -35,8 +35,8 @@ struct Product {
   int64_t m = 0;
   int64_t n = 0;
   int64_t k = 0;
-  /// The two operands, of one type; the result; and any extras, which are m x n like it: a bias, an initial C.
-  /// The result overlaps none of the others. Every element type fills its bytes.
+  /// The two operands, of one type; the result; and any extras, which are m x n like it: a bias, an initial
+  /// C. The result overlaps none of the others. Every element type fills its bytes.
   std::vector<Matrix> matrices;
   /// Whether each operand is an unsigned integer.
   std::array<bool, 2> isUnsigned{};

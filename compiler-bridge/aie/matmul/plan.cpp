@@ -51,7 +51,8 @@ class Search {
     if (choices.stages != 0) tiling_.stages = choices.stages;
     const auto [m, k, n] = spec.matrixOf(operands)->shape;
     // The DMAs pack whole words.
-    const int64_t narrowest = std::ranges::min(problem_.matrices, {}, &MatrixLayout::elementBytes).elementBytes;
+    const int64_t narrowest =
+        std::ranges::min(problem_.matrices, {}, &MatrixLayout::elementBytes).elementBytes;
     const int64_t word = divideCeilSigned(aie::kWordBytes, narrowest);
     tiling_.instruction = {std::lcm(m, word), std::lcm(n, word), std::lcm(k, word)};
   }
@@ -59,10 +60,11 @@ class Search {
   void checkChosenSizes(const Location& call) const {
     for (const size_t axis : {kM, kN, kK}) {
       if (chosen_[axis] % tiling_.instruction[axis] == 0) continue;
-      throw InputError(call, fmt::format("tile_sizes has {} = {}, where a multiple of {} is needed: {} multiplies "
-                                         "{} in tiles of [m, n, k] = [{}]",
-                                         "mnk"[axis], chosen_[axis], tiling_.instruction[axis], spec_.name,
-                                         nameOf(operands_), fmt::join(tiling_.instruction, ", ")));
+      throw InputError(call,
+                       fmt::format("tile_sizes has {} = {}, where a multiple of {} is needed: {} multiplies "
+                                   "{} in tiles of [m, n, k] = [{}]",
+                                   "mnk"[axis], chosen_[axis], tiling_.instruction[axis], spec_.name,
+                                   nameOf(operands_), fmt::join(tiling_.instruction, ", ")));
     }
   }
 
@@ -87,12 +89,14 @@ class Search {
   /// The rows and columns of cores that the product can fill, with the most cores first.
   SmallVector<std::array<int64_t, 2>> arrays() const {
     // A memory tile takes a column's results and both operands, and each column needs a channel to the host.
-    const std::array<int64_t, 2> most{std::min(spec_.coreRows, spec_.memory.channels - 2),
-                                      std::min<int64_t>(spec_.columns, spec_.shimColumns.size() * spec_.shim.channels)};
+    const std::array<int64_t, 2> most{
+        std::min(spec_.coreRows, spec_.memory.channels - 2),
+        std::min<int64_t>(spec_.columns, spec_.shimColumns.size() * spec_.shim.channels)};
     std::array<TileSizes, 2> counts;
     for (const size_t side : {kM, kN}) {
       const int64_t size = std::max(chosen_[side], tiling_.instruction[side]);
-      const int64_t tiles = chosenTiles(side) != 0 ? chosenTiles(side) : std::max<int64_t>(problem_.extents[side] / size, 1);
+      const int64_t tiles =
+          chosenTiles(side) != 0 ? chosenTiles(side) : std::max<int64_t>(problem_.extents[side] / size, 1);
       for (int64_t count = std::min(tiles, most[side]); count > 0; --count) {
         if (chosenTiles(side) % count == 0) counts[side].push_back(count);
       }
@@ -101,7 +105,8 @@ class Search {
     for (const int64_t rows : counts[kM]) {
       for (const int64_t columns : counts[kN]) all.push_back({rows, columns});
     }
-    std::ranges::sort(all, std::greater(), [](const auto& cores) { return std::pair(cores[kM] * cores[kN], cores); });
+    std::ranges::sort(all, std::greater(),
+                      [](const auto& cores) { return std::pair(cores[kM] * cores[kN], cores); });
     return all;
   }
 
@@ -114,14 +119,16 @@ class Search {
     if (chosenTiles(side) != 0) return {chosenTiles(side) / tiling_.cores[side]};
     const int64_t least = std::max(chosen_[side], tiling_.instruction[side]) * tiling_.cores[side];
     TileSizes passes{1};
-    while (passes.back() < kMostPasses && 2 * passes.back() * least <= problem_.extents[side]) passes.push_back(2 * passes.back());
+    while (passes.back() < kMostPasses && 2 * passes.back() * least <= problem_.extents[side])
+      passes.push_back(2 * passes.back());
     return passes;
   }
 
   TileSizes widthsAlong(size_t side) const {
     if (chosen_[side] != 0) return {chosen_[side]};
     const int64_t unit = tiling_.instruction[side];
-    const int64_t share = divideCeilSigned(problem_.extents[side], tiling_.cores[side] * tiling_.passes[side]);
+    const int64_t share =
+        divideCeilSigned(problem_.extents[side], tiling_.cores[side] * tiling_.passes[side]);
     TileSizes sizes;
     for (const int64_t multiple : kMultiples) {
       // The kernel takes instructions in pairs.
@@ -139,10 +146,13 @@ class Search {
     tiling_.core[kK] = tiling_.depth = unit;
     tiling_.group = {1, 1};
     const int64_t room = spec_.core.memoryBytes - ProductGeometry(problem_, tiling_).coreBytes();
-    const int64_t step = tiling_.stages * (tiling_.core[kM] + tiling_.core[kN]) * unit * problem_.matrices[0].elementBytes;
-    const int64_t most = std::min({1 + std::max<int64_t>(room, 0) / step, kLargestTile / unit, divideCeilSigned(extent, unit)});
+    const int64_t step =
+        tiling_.stages * (tiling_.core[kM] + tiling_.core[kN]) * unit * problem_.matrices[0].elementBytes;
+    const int64_t most = std::min(
+        {1 + std::max<int64_t>(room, 0) / step, kLargestTile / unit, divideCeilSigned(extent, unit)});
     TileSizes sizes{pattern::largestDivisor(divideCeilSigned(extent, unit), most) * unit};
-    for (const int64_t pieces : {1, 2, 4}) sizes.push_back(balanced(divideCeilSigned(most, pieces) * unit, unit, extent));
+    for (const int64_t pieces : {1, 2, 4})
+      sizes.push_back(balanced(divideCeilSigned(most, pieces) * unit, unit, extent));
     return distinct(sizes);
   }
 
@@ -154,7 +164,8 @@ class Search {
     TileSizes sizes;
     for (const int64_t trips : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
       // An object may have to be larger than the product, to carry an extra.
-      sizes.push_back(trips * k > 2 * extent && !problem_.extras().empty() ? trips * k : balanced(trips * k, k, extent));
+      sizes.push_back(trips * k > 2 * extent && !problem_.extras().empty() ? trips * k
+                                                                           : balanced(trips * k, k, extent));
     }
     return distinct(sizes);
   }
@@ -162,7 +173,8 @@ class Search {
   TileSizes groupsAlong(size_t side) const {
     TileSizes groups;
     for (int64_t group = 1; group <= kLargestGroup; ++group) {
-      if (tiling_.cores[side] % group != 0 || (side == kM && tiling_.cores[kM] > group * tiling_.cores[kN])) continue;
+      if (tiling_.cores[side] % group != 0 || (side == kM && tiling_.cores[kM] > group * tiling_.cores[kN]))
+        continue;
       groups.push_back(group);
     }
     return groups;
@@ -172,7 +184,8 @@ class Search {
 
   std::optional<double> searchCoreTile() {
     const bool canOverlap = problem_.sumsInResult && tiling_.stages > 1;
-    const std::array candidates{widthsAlong(kM), widthsAlong(kN), canOverlap ? TileSizes{1, 2} : TileSizes{1}};
+    const std::array candidates{widthsAlong(kM), widthsAlong(kN),
+                                canOverlap ? TileSizes{1, 2} : TileSizes{1}};
     const std::array groups{groupsAlong(kM), groupsAlong(kN)};
     searchTiles(candidates, [&](ArrayRef<int64_t> choice) {
       tiling_.core = {choice[kM], choice[kN]};
@@ -193,7 +206,9 @@ class Search {
   std::optional<double> evaluate() {
     const ProductGeometry geometry(problem_, tiling_);
     if (const std::optional<Shortage> lack = geometry.shortageOn(spec_)) {
-      const auto excess = [](const Shortage& each) { return 1.0 * each.needed / std::max<int64_t>(each.available, 1); };
+      const auto excess = [](const Shortage& each) {
+        return 1.0 * each.needed / std::max<int64_t>(each.available, 1);
+      };
       if (!shortage_ || excess(*lack) < excess(*shortage_)) shortage_ = lack;
       return lowest_;
     }
@@ -220,25 +235,31 @@ class Search {
 
 void checkAieChoices(const Choices& choices, const Location& call) {
   if (!choices.pipeline.empty() && choices.pipeline != kPipeline) {
-    throw InputError(call, fmt::format("an AIE array has no pipeline '{}'; it has '{}'", choices.pipeline, kPipeline));
+    throw InputError(
+        call, fmt::format("an AIE array has no pipeline '{}'; it has '{}'", choices.pipeline, kPipeline));
   }
   const ArrayRef<int64_t> sizes = choices.tileSizes;
   const auto within = [](int64_t most) { return [most](int64_t size) { return size >= 0 && size <= most; }; };
   if (!llvm::is_contained({size_t{0}, kFirstOfBlock, kFirstOfBlock + 2}, sizes.size()) ||
-      !llvm::all_of(sizes.take_front(kFirstOfBlock), within(kLargestTile)) || !llvm::all_of(sizes, within(kLargestBlock))) {
-    throw InputError(call, fmt::format("tile_sizes is [{}] where a core's [m, n, k] is needed, each up to {}, and "
-                                       "then perhaps a block's m and n, each up to {}; 0 is the compiler's choice",
-                                       fmt::join(sizes, ", "), kLargestTile, kLargestBlock));
+      !llvm::all_of(sizes.take_front(kFirstOfBlock), within(kLargestTile)) ||
+      !llvm::all_of(sizes, within(kLargestBlock))) {
+    throw InputError(call,
+                     fmt::format("tile_sizes is [{}] where a core's [m, n, k] is needed, each up to {}, and "
+                                 "then perhaps a block's m and n, each up to {}; 0 is the compiler's choice",
+                                 fmt::join(sizes, ", "), kLargestTile, kLargestBlock));
   }
   for (size_t side = 0; kFirstOfBlock + side < sizes.size(); ++side) {
     const int64_t block = sizes[kFirstOfBlock + side];
     if (block == 0 || (sizes[side] != 0 && block % sizes[side] == 0)) continue;
-    throw InputError(call, fmt::format("tile_sizes gives a block {0} = {1}, which needs a core's {0} that divides "
-                                       "it, not {2}", "mn"[side], block, sizes[side]));
+    throw InputError(call,
+                     fmt::format("tile_sizes gives a block {0} = {1}, which needs a core's {0} that divides "
+                                 "it, not {2}",
+                                 "mn"[side], block, sizes[side]));
   }
   if (choices.swizzle != 0) throw InputError(call, "an AIE array has no swizzle: its DMAs pack the tiles");
   if (choices.stages > kMostStages) {
-    throw Unsupported(call, fmt::format("the compiler pipelines 1 to {} stages, not {}", kMostStages, choices.stages));
+    throw Unsupported(
+        call, fmt::format("the compiler pipelines 1 to {} stages, not {}", kMostStages, choices.stages));
   }
 }
 
@@ -253,9 +274,10 @@ std::optional<ProductPlan> planProduct(const Product& product, const aie::Spec& 
   if (!tiling) {
     const std::optional<Shortage>& lack = search.shortage();
     if (!lack || llvm::all_of(choices.tileSizes, [](int64_t size) { return size == 0; })) return std::nullopt;
-    throw InputError(call, fmt::format("tile_sizes [{}] need {} {} for a product of {}x{}x{} in {}, and {} has {}",
-                                       fmt::join(choices.tileSizes, ", "), lack->needed, lack->what, product.m,
-                                       product.n, product.k, nameOf(*operands), spec.name, lack->available));
+    throw InputError(
+        call, fmt::format("tile_sizes [{}] need {} {} for a product of {}x{}x{} in {}, and {} has {}",
+                          fmt::join(choices.tileSizes, ", "), lack->needed, lack->what, product.m, product.n,
+                          product.k, nameOf(*operands), spec.name, lack->available));
   }
   const ProductProblem problem = ProductGeometry(given, *tiling).problem;
   ProductPlan plan{*tiling, problem.extents[kM], problem.extents[kN], problem.extents[kK]};

@@ -17,7 +17,8 @@ bool canStream(const ProductProblem& problem, size_t matrix, const Place& place)
   const auto isAligned = [&](int64_t elements) {
     return elements >= 0 && elements * layout.elementBytes % aie::kWordBytes == 0;
   };
-  if (place.buffer.empty() || place.isUndefined || !isAligned(place.offset) || !isAligned(layout.batchStride)) {
+  if (place.buffer.empty() || place.isUndefined || !isAligned(place.offset) ||
+      !isAligned(layout.batchStride)) {
     return false;
   }
   const bool byRow = variesAlong(problem, matrix, 0);
@@ -26,7 +27,8 @@ bool canStream(const ProductProblem& problem, size_t matrix, const Place& place)
   const size_t inner = !byColumn || (matrix < Product::kResult && layout.isTransposed()) ? 0 : 1;
   const int64_t run = problem.extents[layout.axes[inner]];
   const int64_t pitch = layout.strides[1 - inner];
-  return layout.strides[inner] == 1 && isAligned(run) && isAligned(pitch) && (pitch >= run || !byRow || !byColumn);
+  return layout.strides[inner] == 1 && isAligned(run) && isAligned(pitch) &&
+         (pitch >= run || !byRow || !byColumn);
 }
 
 }  // namespace
@@ -36,8 +38,8 @@ std::array<int64_t, 3> ProductProblem::shapeOf(size_t matrix) const {
   const bool byRow = variesAlong(*this, matrix, 0);
   const bool byColumn = variesAlong(*this, matrix, 1);
   const int64_t oneColumn = byRow ? 1 : wholeWords(1, layout.elementBytes);
-  return {layout.batchStride != 0 || matrix == Product::kResult ? batch : 1, byRow ? extents[layout.axes[0]] : 1,
-          byColumn ? extents[layout.axes[1]] : oneColumn};
+  return {layout.batchStride != 0 || matrix == Product::kResult ? batch : 1,
+          byRow ? extents[layout.axes[0]] : 1, byColumn ? extents[layout.axes[1]] : oneColumn};
 }
 
 Type sumTypeOf(const Product& product) {

@@ -44,7 +44,8 @@ ProductProblem problemOf(const Product& product);
 ProductProblem problemOf(const Product& product, const ProductPlan& plan);
 
 /// With every extent at least that of a block, and with dense copies for the matrices which that changes, or
-/// whose rows are no whole words. A larger extent needs no padding: its last block moves back to end at the edge.
+/// whose rows are no whole words. A larger extent needs no padding: its last block moves back to end at the
+/// edge.
 ProductProblem padded(ProductProblem problem, const std::array<int64_t, 3>& block);
 
 }  // namespace tilegauge::compiler
