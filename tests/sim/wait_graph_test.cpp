@@ -28,5 +28,23 @@ TEST(WaitGraph, PrefersACycleAndStillLocatesTheRest) {
   EXPECT_EQ(finding.locations[2].note, "a waiting");
 }
 
+TEST(WaitGraph, TellsAVictimTheCauseFirst) {
+  WaitGraph graph = threeInAChain();
+  graph.link(2, 1);
+  for (const char* who : {"d", "e"}) graph.add({who, "idle", {{"f", 9}}});
+  const Finding finding = graph.explainFor(1);
+  EXPECT_EQ(finding.message, "c waiting; so b waiting; so a waiting");
+  ASSERT_EQ(finding.locations.size(), 4U);
+  EXPECT_EQ(finding.locations[3].note, "meanwhile d idle, like 1 more");
+}
+
+TEST(WaitGraph, BlamesTheCycleThatWaitsForNobodyElse) {
+  WaitGraph graph = threeInAChain();
+  graph.link(2, 1);
+  graph.link(0, graph.add({"d", "waiting", {{"f", 4}}}));
+  graph.link(3, 0);
+  EXPECT_EQ(graph.explainFor(1).message, "c waiting; it waits for d, which waits for c");
+}
+
 }  // namespace
 }  // namespace tilegauge::sim
