@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <set>
 
+#include "isa/base/error.h"
+#include "isa/base/text.h"
 #include "models/aie/engine/deadlock.h"
 
 namespace tilegauge::aie {
@@ -90,54 +92,70 @@ Cycle Array::cycles() const {
   return controller_.hasEnded() ? controller_.time() : std::max(controller_.time(), scheduler_.now());
 }
 
-void Array::runSequence() {
+std::optional<Finding> Array::runSequence() {
   bool isDeadlocked = false;
-  const auto resolve = [&] { isDeadlocked = !controller_.force(); };
+  const auto resolve = [&] {
+    refuseDoubt();
+    isDeadlocked = !controller_.force();
+  };
   scheduler_.wake(controller_, 0);
   for (const Processor& processor : processors_) scheduler_.wake(processor, 0);
-  while (!controller_.hasEnded() && !isDeadlocked) {
-    scheduler_.run([&] {
-      if (isStuck(controller_, controller_)) resolve();
-      if (isDeadlocked) scheduler_.stop();
-    });
-    if (!controller_.hasEnded() && !isDeadlocked) resolve();
+  try {
+    while (!controller_.hasEnded() && !isDeadlocked) {
+      scheduler_.run([&] {
+        if (isStuck(controller_, controller_)) resolve();
+        if (isDeadlocked) scheduler_.stop();
+      });
+      if (!controller_.hasEnded() && !isDeadlocked) resolve();
+    }
+  } catch (const Fault& fault) {
+    refuseDoubt();
+    return fault.finding;
   }
-  if (isDeadlocked) {
-    const auto cores = std::span(units_).subspan(channels_.size(), processors_.size());
-    setting_.verdict.findings.push_back(explainDeadlock(controller_, cores, controller_));
-  } else {
-    controller_.checkTransfers();
-  }
+  if (!isDeadlocked) return std::nullopt;
+  return explainDeadlock(controller_, std::span(units_).subspan(channels_.size(), processors_.size()), controller_);
 }
 
-/// Returns whether what the cores asked for is in doubt.
-bool Array::reportGuesses() {
+std::optional<core::Guess> Array::worstGuess() const {
   std::optional<core::Guess> worst;
   for (const Processor& processor : processors_) {
     for (const core::Guess& guess : processor.guesses()) {
       if (!worst || (guess.decidesRequests && !worst->decidesRequests)) worst = guess;
     }
   }
-  if (!worst) return false;
-  setting_.verdict.notChecked.push_back(
-      {worst->decidesRequests ? "deadlocks, and the time for other data" : "the time for other data",
-       fmt::format("values decide what a core does at {}; that needs `run`", toString(worst->location))});
-  return worst->decidesRequests;
+  return worst;
+}
+
+void Array::refuseDoubt() const {
+  if (const std::optional<core::Guess> guess = worstGuess(); guess && guess->decidesRequests)
+    throw Unsupported(guess->location, "values decide which locks or ports this core uses next; that needs `run`");
+  for (const Processor& processor : processors_) {
+    const core::External* kernel = processor.hiddenActor();
+    if (kernel == nullptr) continue;
+    throw Unsupported(kernel->location,
+                      fmt::format("{} has locks or ports that only {} can be using, and nothing says how; give it "
+                                  "a body with the workload's `link`",
+                                  processor.name(), quote(kernel->name)));
+  }
 }
 
 bool Array::run() {
   std::vector<Finding>& findings = setting_.verdict.findings;
   const size_t earlier = findings.size();
-  try {
-    runSequence();
-  } catch (const Fault& fault) {
-    findings.push_back(fault.finding);
-  }
+  std::optional<Finding> fault = runSequence();
+  if (!fault) controller_.checkTransfers();
+  std::ranges::move(controller_.findings(), std::back_inserter(findings));
   for (const Semaphore& lock : locks_) {
     if (std::optional<Finding> overflow = lock.overflow()) findings.push_back(std::move(*overflow));
   }
   checker_.finish(units_);
-  if (reportGuesses()) findings.resize(earlier);
+  if (fault) findings.push_back(std::move(*fault));
+  if (const std::optional<core::Guess> guess = worstGuess()) {
+    if (guess->decidesRequests) findings.resize(earlier);
+    setting_.verdict.notChecked.push_back(
+        {guess->decidesRequests ? "deadlocks, and the time for other data" : "the time for other data",
+         fmt::format("values decide what a core does at {}; that needs `run`", toString(guess->location))});
+  }
 
   const Spec& spec = setting_.spec;
   const double milliseconds = static_cast<double>(cycles()) / spec.clockMhz / 1000;

@@ -33,8 +33,11 @@ class Array {
 
   static Roster rosterOf(const Spec& spec, const Configuration& configuration, bool hasValues);
   Unit::Identity identity(std::string name, Reason asSupplier, size_t index) const;
-  void runSequence();
-  bool reportGuesses();
+  /// Returns the error that ended it early.
+  std::optional<Finding> runSequence();
+  std::optional<core::Guess> worstGuess() const;
+  /// Throws Unsupported if the model may have missed or made up what a core does.
+  void refuseDoubt() const;
 
   Roster roster_;
   Scheduler scheduler_;

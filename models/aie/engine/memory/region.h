@@ -31,7 +31,7 @@ struct Region {
     /// The bytes as of the last write that was logged.
     std::vector<std::byte> shadow;
   };
-  /// Bytes that the sequence wrote. Whoever reads them comes after all that it knew then.
+  /// From the first byte that the sequence wrote to the last. Who reads there comes after its last write.
   struct Signal {
     ByteRange range;
     sim::VectorClock clock;
@@ -53,7 +53,7 @@ struct Region {
 
   /// Empty where no race is possible, or none is looked for.
   std::optional<History> history;
-  std::vector<Signal> signals;
+  std::optional<Signal> signal;
   /// Cores that poll it.
   std::vector<Unit*> watchers;
 

@@ -102,7 +102,7 @@ void Controller::warnOfReuse(TileId tile, int32_t slot, std::string_view deed) {
     if (user < channel.confirmed()) continue;
     // That a task will run the wrong descriptor is worth saying even after a milder warning.
     const bool isLost = isForced_ && channel.awaitsSlot(slot);
-    if (isLost && reported_.emplace(channel.id(), "lost").second)
+    if (isLost && reported_.try_emplace({channel.id(), "lost"}).second)
       reported_.erase({channel.id(), "aie.descriptor-reuse"});
     report(channel,
            {"aie.descriptor-reuse",
@@ -122,7 +122,10 @@ bool Controller::execute(const controller::Push& push) {
   // The running task has left the queue.
   const bool isFull = pushed - channel.finished() > depth;
   obstacle_ = &channel;
-  if (isFull && !isForced_) return false;
+  if (isFull && !isForced_) {
+    fullQueues_.try_emplace(channel.id(), pushed + 1);
+    return false;
+  }
   if (isFull) {
     report(channel,
            {.rule = "aie.queue-overflow",
@@ -172,10 +175,8 @@ bool Controller::execute(const controller::WriteMemory& write) {
       if (isReplaced || region.marks[at] == core::kUnwritten) region.marks[at] = 0;
     }
   }
-  std::erase_if(region.signals, [&](const Region::Signal& old) {
-    return old.range.begin >= range.begin && old.range.end <= range.end;
-  });
-  region.signals.push_back({range, clock});
+  const ByteRange before = region.signal ? region.signal->range : range;
+  region.signal = {{std::min(before.begin, range.begin), std::max(before.end, range.end)}, clock};
   region.pokeWatchers(setting_.scheduler);
   return true;
 }
@@ -248,8 +249,16 @@ void Controller::checkTransfers() {
 }
 
 void Controller::report(const Channel& channel, Finding finding) {
-  if (reported_.emplace(channel.id(), finding.rule).second)
-    setting_.verdict.findings.push_back(std::move(finding));
+  if (reported_.try_emplace({channel.id(), finding.rule}, findings_.size()).second) findings_.push_back(std::move(finding));
+}
+
+std::vector<Finding> Controller::findings() const {
+  std::vector<Finding> all = findings_;
+  for (const auto& [id, task] : fullQueues_) {
+    const auto warning = reported_.find({id, "aie.queue-depth"});
+    if (warning != reported_.end()) all[warning->second].message += fmt::format("; in the model, task {} finds it full", task);
+  }
+  return all;
 }
 
 void Controller::addLines(sim::LineWeights& weights) const {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <map>
-#include <set>
 
 #include "models/aie/engine/units/channel.h"
 #include "sim/stalls.h"
@@ -26,6 +25,7 @@ class Controller : public Unit, public Outlook {
   bool force();
   /// Reports results that are not known to have reached the host.
   void checkTransfers();
+  std::vector<Finding> findings() const;
 
   const Unit* willStart(const ChannelId& channel) const override { return ifLater(lastStarts_, channel); }
   const Unit* willStartOn(TileId tile) const override { return ifLater(lastStartsOn_, tile); }
@@ -76,7 +76,11 @@ class Controller : public Unit, public Outlook {
   std::map<TileId, size_t> lastStartsOn_;
   std::map<size_t, size_t> lastSets_;
   std::map<TileId, size_t> lastWrites_;
-  std::set<std::pair<ChannelId, std::string>> reported_;
+  std::vector<Finding> findings_;
+  /// By channel and rule, the index of a finding.
+  std::map<std::pair<ChannelId, std::string>, size_t> reported_;
+  /// The first task of each channel that had to wait for room.
+  std::map<ChannelId, size_t> fullQueues_;
 };
 
 }  // namespace tilegauge::aie

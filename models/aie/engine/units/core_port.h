@@ -14,6 +14,7 @@ class CorePort : public Terminal {
   /// Offers the value of a Put or a Get. The core is poked when `offer` is empty again.
   void start(const core::Request& request, const Location& location);
   std::optional<Wait> wait() const;
+  bool isConnected() const { return stream_ != nullptr ? stream_->isRouted() : !sink_->feeders.empty(); }
 
  private:
   Parcel give(int64_t words, Cargo& cargo) override;

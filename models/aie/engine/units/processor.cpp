@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
-#include "isa/aie/kernel.h"
-#include "isa/base/error.h"
-#include "isa/base/text.h"
+#include "models/aie/engine/units/kernel_call.h"
 #include "models/aie/spec/vliw/timing.h"
 
 namespace tilegauge::aie {
@@ -28,6 +27,8 @@ std::vector<core::Memory> viewsOf(const Setting& setting, const Core& core) {
   return views;
 }
 
+size_t indexOf(core::Port port, bool isPut) { return (port == core::Port::Stream ? 2 : 0) + (isPut ? 1 : 0); }
+
 }  // namespace
 
 Processor::Processor(Identity identity, const Setting& setting, const Core& core,
@@ -48,26 +49,34 @@ Processor::Processor(Identity identity, const Setting& setting, const Core& core
   for (const size_t buffer : core.buffers)
     windows_.push_back(
         {&setting.tiles.of(setting.design.buffers[buffer].tile), setting.tiles.rangeOf(buffer).begin});
-  expectLocks();
+  survey();
 }
 
-void Processor::expectLocks() {
+void Processor::survey() {
   const core::Program& program = *core_.program;
   std::vector<bool> isVariable(program.registers.size());
   for (const core::Block& block : program.blocks) {
     for (const core::Instruction& instruction : block)
       std::fill_n(isVariable.begin() + instruction.result.first, instruction.result.lanes, true);
   }
+  std::set<size_t> unusedLocks(core_.locks.begin(), core_.locks.end());
+  std::array<bool, 4> isUnused{};
+  std::ranges::transform(ports_, isUnused.begin(), &CorePort::isConnected);
   for (const core::Block& block : program.blocks) {
     const core::Instruction& last = block.back();
-    const bool isRelease = last.opcode == core::Opcode::Release;
-    if (!isRelease && last.opcode != core::Opcode::Acquire &&
-        last.opcode != core::Opcode::AcquireGreaterEqual)
-      continue;
-    const core::Register lock = last.operands[0].first;
-    for (const size_t index : isVariable[lock] ? core_.locks : std::vector<size_t>{program.registers[lock]})
-      setting_.locks[index].expect(*this, isRelease ? LockAction::Release : LockAction::Acquire);
+    if (last.opcode == core::Opcode::Put || last.opcode == core::Opcode::Get) {
+      isUnused[indexOf(static_cast<core::Port>(last.detail), last.opcode == core::Opcode::Put)] = false;
+    } else if (core::isRequest(last.opcode) && last.opcode != core::Opcode::Call) {
+      const core::Register lock = last.operands[0].first;
+      for (const size_t index : isVariable[lock] ? core_.locks : std::vector<size_t>{program.registers[lock]}) {
+        setting_.locks[index].expect(*this, last.opcode == core::Opcode::Release ? LockAction::Release : LockAction::Acquire);
+        unusedLocks.erase(index);
+      }
+    }
   }
+  const auto unknown = std::ranges::find(core_.kernels, false, &Kernel::hasValues);
+  if (unknown != core_.kernels.end() && (!unusedLocks.empty() || std::ranges::count(isUnused, true) != 0))
+    hiddenActor_ = &program.externals[unknown - core_.kernels.begin()];
 }
 
 void Processor::step() {
@@ -94,22 +103,23 @@ void Processor::runAhead() {
   hasWorked_ = true;
   tick();
   for (const auto& [touch, location] : request_->touches) {
-    const Window& window = windows_[touch.memory];
-    for (const Region::Signal& signal : window.region->signals) {
-      const auto begin = static_cast<int64_t>(touch.begin) + window.address;
-      const auto end = static_cast<int64_t>(touch.end) + window.address;
-      if (!touch.isWrite && signal.range.begin < end && begin < signal.range.end) clock |= signal.clock;
-    }
+    const std::optional<Region::Signal>& signal = windows_[touch.memory].region->signal;
+    const ByteRange range = rangeOf(touch);
+    if (signal && !touch.isWrite && signal->range.begin < range.end && range.begin < signal->range.end) clock |= signal->clock;
   }
   for (const auto& [touch, location] : request_->touches) record(touch, location);
 }
 
+ByteRange Processor::rangeOf(const core::Touch& touch) const {
+  const int64_t address = windows_[touch.memory].address;
+  return {address + static_cast<int64_t>(touch.begin), address + static_cast<int64_t>(touch.end)};
+}
+
 void Processor::record(const core::Touch& touch, uint32_t location) {
-  const auto [region, address] = windows_[touch.memory];
+  Region* region = windows_[touch.memory].region;
   if (touch.isWrite) region->pokeWatchers(setting_.scheduler);
   if (!setting_.hasValues) return;
-  const ByteRange range = {address + static_cast<int64_t>(touch.begin),
-                           address + static_cast<int64_t>(touch.end)};
+  const ByteRange range = rangeOf(touch);
   if (touch.isWrite) {
     setting_.checker.wrote(*this, *region, range, core_.program->locations[location]);
   } else {
@@ -166,12 +176,8 @@ bool Processor::useLock() {
   return true;
 }
 
-size_t Processor::portIndex() const {
-  return (request_->port == core::Port::Stream ? 2 : 0) + (request_->kind == Kind::Put ? 1 : 0);
-}
-
 bool Processor::usePort() {
-  CorePort& port = ports_[portIndex()];
+  CorePort& port = ports_[indexOf(request_->port, request_->kind == Kind::Put)];
   if (!isBlocked_) port.start(*request_, location());
   return !port.offer;
 }
@@ -189,54 +195,20 @@ bool Processor::poll() {
 }
 
 void Processor::call() {
-  const Kernel& kernel = *core_.kernels[request_->external];
-  const core::Program& program = *core_.program;
-  const std::string& callee = program.externals[request_->external].name;
-  if (setting_.hasValues && !kernel.hasValues()) {
-    throw Unsupported(
-        location(),
-        fmt::format("nothing says what {} computes: give it a body with the workload's `link`, or name "
-                    "the stock kernel that it is `like` in `kernels`; `check` and `estimate` need neither",
-                    quote(callee)));
-  }
-  const Kernel::Effects effects = kernel.effects(request_->arguments);
-  const std::span<const core::Memory> memories = interpreter_.memories();
-  for (const core::Touch& touch : effects.touches) {
-    const uint64_t size = memories[touch.memory].size;
-    if (touch.end <= size) continue;
-    const bool isLocal = touch.memory >= windows_.size();
-    throw Fault{
-        {.rule = "out-of-bounds",
-         .message = fmt::format(
-             "{}: {} {} bytes {} to {} of {}, which has {} bytes ({})", name(), quote(callee),
-             touch.isWrite ? "writes" : "reads", touch.begin, touch.end - 1,
-             isLocal ? program.locals[touch.memory - windows_.size()].name : program.memories[touch.memory],
-             size, kernel.describe()),
-         .locations = {location()}}};
-  }
-
-  tick();
+  const KernelCall call = {*this, core_, *request_, interpreter_.memories()};
+  const Kernel::Effects effects = call.effects(setting_.hasValues);
   const auto recordAll = [&](bool isWrite) {
     for (const core::Touch& touch : effects.touches) {
       if (touch.isWrite == isWrite && touch.memory < windows_.size()) record(touch, request_->location);
     }
   };
+  tick();
   recordAll(false);
   if (setting_.hasValues) {
-    kernel.run(request_->arguments, memories, interpreter_.rounding());
+    call.run(interpreter_.rounding());
     setting_.scheduler.spend(effects.cycles / kKernelCyclesPerStep);
   } else {
-    for (const core::Touch& touch : effects.touches) {
-      uint8_t* marks = memories[touch.memory].undefined;
-      if (touch.isWrite && marks != nullptr)
-        std::fill(marks + touch.begin, marks + touch.end, core::kComputed);
-    }
-    const std::vector<core::ExternalParameter>& parameters = program.externals[request_->external].parameters;
-    for (size_t i = 0; i < parameters.size() && !kernel.hasValues(); ++i) {
-      if (!parameters[i].isMemory) continue;
-      const core::Memory& memory = memories[request_->arguments[i].memory];
-      if (memory.undefined != nullptr) std::fill_n(memory.undefined, memory.size, core::kComputed);
-    }
+    call.forgetWrites(effects);
   }
   recordAll(true);
   charge(Reason::Busy, time() + effects.cycles);
@@ -247,7 +219,7 @@ std::optional<Wait> Processor::wait(const Outlook& outlook) const {
   if (!isBlocked_ || request_->kind == Kind::BudgetUsed) return std::nullopt;
   const Kind kind = request_->kind;
   if (kind == Kind::End) return Wait{"has reached the end of its program", {core_.location}};
-  if (kind == Kind::Put || kind == Kind::Get) return ports_[portIndex()].wait();
+  if (kind == Kind::Put || kind == Kind::Get) return ports_[indexOf(request_->port, request_->kind == Kind::Put)].wait();
   if (kind != Kind::Idle) {
     const LockAction action = kind == Kind::Acquire ? LockAction::Acquire : LockAction::AcquireGreaterEqual;
     return setting_.locks[request_->lock].wait(*this, {request_->lock, action, request_->value, location()},

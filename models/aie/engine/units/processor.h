@@ -24,6 +24,8 @@ class Processor : public Unit {
   /// Whether it got past a request, or touched memory.
   bool hasWorked() const { return hasWorked_; }
   std::span<const core::Guess> guesses() const { return interpreter_.guesses(); }
+  /// An unknown kernel, if the core has a lock or a port that only such a kernel can be using.
+  const core::External* hiddenActor() const { return hiddenActor_; }
   void addMacs(std::map<ElementType, uint64_t>& macs) const;
   void addLines(sim::LineWeights& weights) const;
 
@@ -34,8 +36,10 @@ class Processor : public Unit {
     int64_t address = 0;
   };
 
-  void expectLocks();
+  /// Finds the locks and ports that the program uses.
+  void survey();
   void runAhead();
+  ByteRange rangeOf(const core::Touch& touch) const;
   void record(const core::Touch& touch, uint32_t location);
   bool isDue();
   /// False if it has to wait.
@@ -45,7 +49,6 @@ class Processor : public Unit {
   bool usePort();
   void call();
   bool poll();
-  size_t portIndex() const;
   const Location& location() const { return core_.program->locations[request_->location]; }
 
   const Setting& setting_;
@@ -57,6 +60,7 @@ class Processor : public Unit {
   core::Interpreter interpreter_;
   /// Get and then Put, of the cascade and then of the stream.
   std::array<CorePort, 4> ports_;
+  const core::External* hiddenActor_ = nullptr;
 
   /// Null if it is to run on.
   const core::Request* request_ = nullptr;
