@@ -30,7 +30,8 @@ RC_GTEST_PROP(IntervalLog, FindsTheFirstRaceAndNoEarlierOne, ()) {
     }
     clock.tick(agent);
     const uint64_t begin = below(32);
-    const Past now = {begin, begin + 1 + below(12), {agent, clock[agent], below(3) == 0 ? Kind::Write : Kind::Read}};
+    const Past now = {
+        begin, begin + 1 + below(12), {agent, clock[agent], below(3) == 0 ? Kind::Write : Kind::Read}};
     races = std::ranges::any_of(past, [&](const Past& then) {
       return then.begin < now.end && now.begin < then.end && then.access.time > clock[then.access.agent] &&
              (then.access.kind == Kind::Write || now.access.kind == Kind::Write);

@@ -113,7 +113,8 @@ std::optional<Finding> Array::runSequence() {
     return fault.finding;
   }
   if (!isDeadlocked) return std::nullopt;
-  return explainDeadlock(controller_, std::span(units_).subspan(channels_.size(), processors_.size()), controller_);
+  return explainDeadlock(controller_, std::span(units_).subspan(channels_.size(), processors_.size()),
+                         controller_);
 }
 
 std::optional<core::Guess> Array::worstGuess() const {
@@ -128,14 +129,16 @@ std::optional<core::Guess> Array::worstGuess() const {
 
 void Array::refuseDoubt() const {
   if (const std::optional<core::Guess> guess = worstGuess(); guess && guess->decidesRequests)
-    throw Unsupported(guess->location, "values decide which locks or ports this core uses next; that needs `run`");
+    throw Unsupported(guess->location,
+                      "values decide which locks or ports this core uses next; that needs `run`");
   for (const Processor& processor : processors_) {
     const core::External* kernel = processor.hiddenActor();
     if (kernel == nullptr) continue;
-    throw Unsupported(kernel->location,
-                      fmt::format("{} has locks or ports that only {} can be using, and nothing says how; give it "
-                                  "a body with the workload's `link`",
-                                  processor.name(), quote(kernel->name)));
+    throw Unsupported(
+        kernel->location,
+        fmt::format("{} has locks or ports that only {} can be using, and nothing says how; give it "
+                    "a body with the workload's `link`",
+                    processor.name(), quote(kernel->name)));
   }
 }
 

@@ -249,14 +249,16 @@ void Controller::checkTransfers() {
 }
 
 void Controller::report(const Channel& channel, Finding finding) {
-  if (reported_.try_emplace({channel.id(), finding.rule}, findings_.size()).second) findings_.push_back(std::move(finding));
+  if (reported_.try_emplace({channel.id(), finding.rule}, findings_.size()).second)
+    findings_.push_back(std::move(finding));
 }
 
 std::vector<Finding> Controller::findings() const {
   std::vector<Finding> all = findings_;
   for (const auto& [id, task] : fullQueues_) {
     const auto warning = reported_.find({id, "aie.queue-depth"});
-    if (warning != reported_.end()) all[warning->second].message += fmt::format("; in the model, task {} finds it full", task);
+    if (warning != reported_.end())
+      all[warning->second].message += fmt::format("; in the model, task {} finds it full", task);
   }
   return all;
 }

@@ -14,20 +14,25 @@ Kernel::Effects KernelCall::effects(bool needsValues) const {
   const core::Program& program = *core.program;
   const Location& location = program.locations[request.location];
   if (needsValues && !kernel().hasValues()) {
-    throw Unsupported(location, fmt::format("nothing says what {} computes: give it a body with the workload's `link`, or name "
-                                            "the stock kernel that it is `like` in `kernels`; `check` and `estimate` need neither",
-                                            quote(callee().name)));
+    throw Unsupported(
+        location,
+        fmt::format("nothing says what {} computes: give it a body with the workload's `link`, or name "
+                    "the stock kernel that it is `like` in `kernels`; `check` and `estimate` need neither",
+                    quote(callee().name)));
   }
   Kernel::Effects effects = kernel().effects(request.arguments);
   for (const core::Touch& touch : effects.touches) {
     const uint64_t size = memories[touch.memory].size;
     if (touch.end <= size) continue;
     const size_t supplied = program.memories.size();
-    const std::string& memory = touch.memory < supplied ? program.memories[touch.memory] : program.locals[touch.memory - supplied].name;
-    throw Fault{{.rule = "out-of-bounds",
-                 .message = fmt::format("{}: {} {} bytes {} to {} of {}, which has {} bytes ({})", caller.name(), quote(callee().name),
-                                        touch.isWrite ? "writes" : "reads", touch.begin, touch.end - 1, memory, size, kernel().describe()),
-                 .locations = {location}}};
+    const std::string& memory = touch.memory < supplied ? program.memories[touch.memory]
+                                                        : program.locals[touch.memory - supplied].name;
+    throw Fault{
+        {.rule = "out-of-bounds",
+         .message = fmt::format("{}: {} {} bytes {} to {} of {}, which has {} bytes ({})", caller.name(),
+                                quote(callee().name), touch.isWrite ? "writes" : "reads", touch.begin,
+                                touch.end - 1, memory, size, kernel().describe()),
+         .locations = {location}}};
   }
   return effects;
 }

@@ -68,8 +68,10 @@ void Processor::survey() {
       isUnused[indexOf(static_cast<core::Port>(last.detail), last.opcode == core::Opcode::Put)] = false;
     } else if (core::isRequest(last.opcode) && last.opcode != core::Opcode::Call) {
       const core::Register lock = last.operands[0].first;
-      for (const size_t index : isVariable[lock] ? core_.locks : std::vector<size_t>{program.registers[lock]}) {
-        setting_.locks[index].expect(*this, last.opcode == core::Opcode::Release ? LockAction::Release : LockAction::Acquire);
+      for (const size_t index :
+           isVariable[lock] ? core_.locks : std::vector<size_t>{program.registers[lock]}) {
+        setting_.locks[index].expect(
+            *this, last.opcode == core::Opcode::Release ? LockAction::Release : LockAction::Acquire);
         unusedLocks.erase(index);
       }
     }
@@ -105,7 +107,8 @@ void Processor::runAhead() {
   for (const auto& [touch, location] : request_->touches) {
     const std::optional<Region::Signal>& signal = windows_[touch.memory].region->signal;
     const ByteRange range = rangeOf(touch);
-    if (signal && !touch.isWrite && signal->range.begin < range.end && range.begin < signal->range.end) clock |= signal->clock;
+    if (signal && !touch.isWrite && signal->range.begin < range.end && range.begin < signal->range.end)
+      clock |= signal->clock;
   }
   for (const auto& [touch, location] : request_->touches) record(touch, location);
 }
@@ -219,7 +222,8 @@ std::optional<Wait> Processor::wait(const Outlook& outlook) const {
   if (!isBlocked_ || request_->kind == Kind::BudgetUsed) return std::nullopt;
   const Kind kind = request_->kind;
   if (kind == Kind::End) return Wait{"has reached the end of its program", {core_.location}};
-  if (kind == Kind::Put || kind == Kind::Get) return ports_[indexOf(request_->port, request_->kind == Kind::Put)].wait();
+  if (kind == Kind::Put || kind == Kind::Get)
+    return ports_[indexOf(request_->port, request_->kind == Kind::Put)].wait();
   if (kind != Kind::Idle) {
     const LockAction action = kind == Kind::Acquire ? LockAction::Acquire : LockAction::AcquireGreaterEqual;
     return setting_.locks[request_->lock].wait(*this, {request_->lock, action, request_->value, location()},

@@ -14,7 +14,8 @@ namespace {
 
 class Add : public Kernel {
  public:
-  Add(int64_t words, int32_t addend, uint64_t cycles) : bytes_(words * kWordBytes), addend_(addend), cycles_(cycles) {}
+  Add(int64_t words, int32_t addend, uint64_t cycles)
+      : bytes_(words * kWordBytes), addend_(addend), cycles_(cycles) {}
 
   Effects effects(std::span<const core::ExternalArgument> arguments) const override {
     return {cycles_, {{arguments[0].memory, 0, bytes_, false}, {arguments[1].memory, 0, bytes_, true}}};
@@ -55,7 +56,8 @@ size_t Rig::input(const std::string& name, int64_t words) {
   std::vector<int32_t> counting(words);
   std::iota(counting.begin(), counting.end(), 0);
   const auto bytes = std::as_bytes(std::span(counting));
-  return host(name, {typeOf(words), std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end())});
+  return host(name,
+              {typeOf(words), std::make_shared<const std::vector<std::byte>>(bytes.begin(), bytes.end())});
 }
 
 size_t Rig::output(const std::string& name, int64_t words) { return host(name, {typeOf(words)}); }
@@ -76,12 +78,13 @@ void Rig::ring(const ChannelId& channel, const Pool& pool, std::optional<int64_t
   const size_t first = design.descriptors.size();
   design.tasks.push_back({channel, first, 1, next()});
   for (size_t i = 0; i < pool.buffers.size(); ++i) {
-    design.descriptors.push_back({.buffer = {false, pool.buffers[i]},
-                                  .length = pool.words,
-                                  .acquire = LockUse{fills ? pool.free : pool.full, LockAction::AcquireGreaterEqual, 1, next()},
-                                  .release = LockUse{fills ? pool.full : pool.free, LockAction::Release, 1, next()},
-                                  .next = first + (i + 1) % pool.buffers.size(),
-                                  .location = next()});
+    design.descriptors.push_back(
+        {.buffer = {false, pool.buffers[i]},
+         .length = pool.words,
+         .acquire = LockUse{fills ? pool.free : pool.full, LockAction::AcquireGreaterEqual, 1, next()},
+         .release = LockUse{fills ? pool.full : pool.free, LockAction::Release, 1, next()},
+         .next = first + (i + 1) % pool.buffers.size(),
+         .location = next()});
     if (packetId) design.descriptors.back().packet = PacketHeader{*packetId};
   }
 }
@@ -108,7 +111,9 @@ void Rig::adder(TileId tile, const Pool& from, const Pool& to, int32_t addend, u
   };
   const std::vector<core::Value> sources = memoriesOf(from);
   const std::vector<core::Value> targets = memoriesOf(to);
-  const auto use = [&](core::Opcode opcode, size_t lock) { b.useLock(opcode, b.constant(lock), b.constant(1)); };
+  const auto use = [&](core::Opcode opcode, size_t lock) {
+    b.useLock(opcode, b.constant(lock), b.constant(1));
+  };
   const core::ExternalParameter object = {true, typeOf(from.words)};
   const core::Builder::Label again = b.label();
   b.place(again);
@@ -126,8 +131,11 @@ void Rig::adder(TileId tile, const Pool& from, const Pool& to, int32_t addend, u
 }
 
 Descriptor& Rig::start(const ChannelId& channel, size_t host, const pattern::Strided& access) {
-  const Descriptor descriptor = {
-      .buffer = {true, host}, .access = access, .length = access.count(), .mayBeLinear = true, .location = next()};
+  const Descriptor descriptor = {.buffer = {true, host},
+                                 .access = access,
+                                 .length = access.count(),
+                                 .mayBeLinear = true,
+                                 .location = next()};
   std::vector<sequence::Step>& steps = *design.sequence;
   steps.push_back({sequence::ConfigureTask{channel, {descriptor}, 1, true}, next()});
   steps.push_back({sequence::StartTask{tasks_}, next()});
@@ -164,13 +172,15 @@ std::vector<int32_t> wordsOf(const sim::Outcome& outcome, const std::string& buf
 std::vector<std::string> findingsOf(const sim::Outcome& outcome) {
   std::vector<std::string> texts;
   texts.reserve(outcome.verdict.findings.size());
-  for (const Finding& finding : outcome.verdict.findings) texts.push_back(finding.rule + ": " + finding.message);
+  for (const Finding& finding : outcome.verdict.findings)
+    texts.push_back(finding.rule + ": " + finding.message);
   return texts;
 }
 
 sim::Cycle cyclesOf(const sim::Outcome& outcome, const ChannelId& channel, const std::string& reason) {
   const std::vector<sim::UnitProfile>& units = outcome.calls.at(0).units;
-  const sim::UnitProfile& unit = units.at(std::ranges::find(units, toString(channel), &sim::UnitProfile::name) - units.begin());
+  const sim::UnitProfile& unit =
+      units.at(std::ranges::find(units, toString(channel), &sim::UnitProfile::name) - units.begin());
   const auto stall = std::ranges::find(unit.stalls, reason, &sim::Stall::reason);
   if (stall != unit.stalls.end()) return stall->cycles;
   return reason == "busy" ? unit.busy : 0;

@@ -3,7 +3,6 @@
 #include <string>
 #include <vector>
 
-
 #include "models/aie/engine/simulate.h"
 
 namespace tilegauge::aie {

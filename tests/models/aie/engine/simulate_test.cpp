@@ -21,7 +21,9 @@ constexpr TileId kCore{0, 2};
 const ChannelId kIn = Rig::sender(kShim);
 const ChannelId kOut = Rig::receiver(kShim);
 
-int64_t upTo(int64_t most, int64_t least = 1) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
+int64_t upTo(int64_t most, int64_t least = 1) {
+  return *rc::gen::resize(100, rc::gen::inRange(least, most + 1));
+}
 
 std::vector<int32_t> countingFrom(int32_t first, int64_t words) {
   std::vector<int32_t> values(words);
@@ -35,7 +37,8 @@ Spec anyTiming() {
   spec.stream = {.bytesPerCycle = 1.0 * upTo(16), .hopCycles = 1UL * upTo(20, 0), .bufferWords = upTo(16, 0)};
   spec.dma.descriptorCycles = upTo(100);
   spec.lockCycles = upTo(50);
-  spec.dram = {1.0 * upTo(40), 1.0 * upTo(500, 0), 0, 1UL * upTo(2000, 0), 1UL * upTo(500, 0), 1UL * upTo(500, 0)};
+  spec.dram = {1.0 * upTo(40),      1.0 * upTo(500, 0), 0,
+               1UL * upTo(2000, 0), 1UL * upTo(500, 0), 1UL * upTo(500, 0)};
   spec.controller = {1UL * upTo(200), 1, 1, 1UL * upTo(3000), 1UL * upTo(200)};
   spec.launchNs = upTo(1000, 0);
   return spec;
@@ -134,7 +137,8 @@ RC_GTEST_PROP(AieSimulate, TheRulesOnTasksDoNotDependOnTiming, ()) {
   if (tasks > 5 && !startsOutputFirst) expected.emplace_back("aie.queue-overflow");
   if (!waitsForOutput) expected.emplace_back("aie.unfinished-transfer");
   std::vector<std::string> rules;
-  for (const Finding& finding : rig.run(anyTiming(), upTo(2) == 1).verdict.findings) rules.push_back(finding.rule);
+  for (const Finding& finding : rig.run(anyTiming(), upTo(2) == 1).verdict.findings)
+    rules.push_back(finding.rule);
   RC_ASSERT(rules == expected);
 }
 
@@ -183,8 +187,9 @@ TEST(AieSimulate, BoundsAreThoseOfTheBoundBufferInWholeWords) {
   EXPECT_THAT(findingsOf(rig.run(npu1())), IsEmpty());
   rig.buffers["y"].type = {ElementType::I8, {12}};
   for (const bool hasValues : {true, false}) {
-    EXPECT_THAT(findingsOf(rig.run(npu1(), hasValues)),
-                ElementsAre(AllOf(StartsWith("out-of-bounds"), HasSubstr("0 to 15 of 'y', which has 12 bytes"))));
+    EXPECT_THAT(
+        findingsOf(rig.run(npu1(), hasValues)),
+        ElementsAre(AllOf(StartsWith("out-of-bounds"), HasSubstr("0 to 15 of 'y', which has 12 bytes"))));
   }
   rig.buffers.clear();
   EXPECT_THAT(findingsOf(rig.run(npu1(), false)), IsEmpty());
@@ -244,7 +249,8 @@ TEST(AieSimulate, ADeadlockIsFoundWhileOtherPartsRunForEver) {
   rig.start(kIn, rig.input("x", 12), 0, 12);
   rig.start(kOut, rig.output("y", 16), 0, 16);
   rig.await(kOut);
-  EXPECT_THAT(findingsOf(rig.run(npu1(), false)), ElementsAre(AllOf(StartsWith("deadlock"), HasSubstr("received 12 of 16 words"))));
+  EXPECT_THAT(findingsOf(rig.run(npu1(), false)),
+              ElementsAre(AllOf(StartsWith("deadlock"), HasSubstr("received 12 of 16 words"))));
 }
 
 TEST(AieSimulate, ARunThatIsOnlyLongEndsAtTheStepLimit) {

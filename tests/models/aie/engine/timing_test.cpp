@@ -61,7 +61,8 @@ double bandwidthOf(int64_t runWords) {
     rig.start(Rig::sender({i / 2, 0}, i % 2), x, {0, {{kRuns, 2 * runWords}, {runWords, 1}}});
   }
   for (int32_t i = 0; i < 8; ++i) rig.await(Rig::sender({i / 2, 0}, i % 2));
-  return 8.0 * kRuns * runWords * kWordBytes / rig.run(withFastController(), false).calls.at(0).profile.cycles;
+  return 8.0 * kRuns * runWords * kWordBytes /
+         rig.run(withFastController(), false).calls.at(0).profile.cycles;
 }
 
 // What the results of Taka et al. (arXiv 2512.13282) imply for runs of 112 and of 448 bytes.
