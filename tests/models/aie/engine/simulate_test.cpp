@@ -143,7 +143,7 @@ RC_GTEST_PROP(AieSimulate, TheRulesOnTasksDoNotDependOnTiming, ()) {
 }
 
 RC_GTEST_PROP(AieSimulate, ABufferMayBeUpdatedInPlaceButNotAheadOfItsReader, ()) {
-  const int64_t object = upTo(20);
+  const int64_t object = upTo(20, 2);
   const int64_t words = object * upTo(6, 2);
   const int64_t ahead = upTo(2) == 1 ? 0 : object;
   Rig rig = throughACore(object, upTo(2));

@@ -11,7 +11,7 @@ const ChannelId kOut = Rig::receiver(kShim);
 
 /// The controller's cost is next to none, so that only the array's shows.
 Spec withFastController(std::vector<std::string> settings = {}) {
-  for (const char* key : {"write", "block_word", "patch", "sync"})
+  for (const char* key : {"write", "mask_write", "block_word", "patch", "sync"})
     settings.push_back(std::string("controller.") + key + "_latency=1");
   settings.emplace_back("launch.latency_ns=0");
   return npu1(settings);
@@ -47,8 +47,10 @@ TEST(AieTiming, AShimTaskTakesWhatWasMeasured) {
 }
 
 TEST(AieTiming, TheControllerSetsThePeriodOfShortTasks) {
-  EXPECT_NEAR(cyclesOfTasks(npu1(), kIn, 64, 4) - cyclesOfTasks(npu1(), kIn, 64, 3), 313 + 2700, 200);
-  EXPECT_NEAR(cyclesOfTasks(npu1(), kOut, 64, 4) - cyclesOfTasks(npu1(), kOut, 64, 3), 241 + 2870, 200);
+  // The measured tasks had no tokens.
+  const Spec spec = npu1({"controller.mask_write_latency=1", "controller.sync_latency=1"});
+  EXPECT_NEAR(cyclesOfTasks(spec, kIn, 64, 4) - cyclesOfTasks(spec, kIn, 64, 3), 313 + 2700, 100);
+  EXPECT_NEAR(cyclesOfTasks(spec, kOut, 64, 4) - cyclesOfTasks(spec, kOut, 64, 3), 241 + 2870, 100);
 }
 
 /// Bytes a cycle, with all eight channels reading runs of that many words.
