@@ -61,7 +61,7 @@ struct Worker {
 class ObjectFifo : public testing::Test {
  protected:
   /// %a and %b are neighbours, and %c and %d are no one's.
-  static Run run(const std::string& design, int sent, int received, std::string_view tiles = kTiles) {
+  static driver::Run run(const std::string& design, int sent, int received, std::string_view tiles = kTiles) {
     const auto transfer = [](std::string_view buffer, int count, std::string_view name, int id) {
       return fmt::format(
           "aiex.npu.dma_memcpy_nd(%{}[0, 0, 0, 0][1, 1, 1, {}][0, 0, 0, 1]) {{metadata = @{}, id = {} : "
@@ -86,7 +86,7 @@ aie.runtime_sequence(%x: memref<{}xi32>, %y: memref<{}xi32>) {{
   }
 
   static Values outputOf(const std::string& design, int sent, int received, std::string_view tiles = kTiles) {
-    const Run result = run(design, sent, received, tiles);
+    const driver::Run result = run(design, sent, received, tiles);
     for (const Finding& finding : result.report.verdict.findings)
       ADD_FAILURE() << finding.message << "\n" << design;
     return result.buffers.contains("y") ? valuesOf(result.buffers.at("y")) : Values();
@@ -103,7 +103,7 @@ aie.runtime_sequence(%x: memref<{}xi32>, %y: memref<{}xi32>) {{
 void checkSome(const std::function<void()>& property) {
   rc::detail::TestParams params = rc::detail::configuration().testParams;
   params.maxSuccess = 12;
-  const auto result = rc::detail::checkTestable([&] { property(); }, {}, params);
+  const auto result = rc::detail::checkTestable([&] { property(); }, rc::detail::TestMetadata(), params);
   std::ostringstream message;
   rc::detail::printResultMessage(result, message);
   EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
