@@ -74,7 +74,7 @@ bool fitsDescriptor(const Strided& access, int64_t elementBits, TileKind kind) {
 
 std::optional<Strided> legalPattern(const Strided& access, int64_t elementBits, TileKind kind) {
   const int64_t count = access.count();
-  const Strided linear{access.offset, {{count, 1}}};
+  Strided linear{access.offset, {{count, 1}}};
   if (count < 1 || !fitsDescriptor(linear, elementBits, kind)) return std::nullopt;
   if (pattern::isContiguous(access)) return linear;
   const std::vector<Dimension> dimensions = pattern::canonical(access).dimensions;

@@ -93,6 +93,7 @@ uint64_t Spec::cyclesOf(double nanoseconds) const { return std::llround(nanoseco
 
 Spec readSpec(const Machine& machine) {
   std::vector<tilegauge::ParameterHelp> known;
+  known.reserve(kDeclarations.size());
   for (const Declaration& declaration : kDeclarations) known.push_back(declaration.help);
   refuseUnknownParameters(machine, known, "a GPU", "h100");
   Spec spec;

@@ -57,6 +57,7 @@ class Gaps {
   /// are none, or if the search is too long.
   std::vector<int64_t> pack(const std::vector<int64_t>& sizes) const {
     std::vector<std::pair<int64_t, int64_t>> gaps;
+    gaps.reserve(ends_.size());
     for (const auto [begin, end] : ends_) gaps.emplace_back(alignUp(begin, kWordBytes), end);
     std::vector<int64_t> addresses;
     std::vector<size_t> choices;

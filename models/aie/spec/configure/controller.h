@@ -46,7 +46,7 @@ class Controller {
   /// The instruction takes the cycles that have been spent since the last.
   void emit(Action action);
   void spendOnBlock(size_t words);
-  void refuseUnmodelled(std::string message);
+  void refuseUnmodelled(const std::string& message);
 
   void enqueue(const ChannelId& channel, const QueueEntry& entry);
   void checkChain(const ChannelId& channel, int64_t start);

@@ -85,7 +85,7 @@ std::string_view effectOf(Role role) {
 
 }  // namespace
 
-void Controller::refuseUnmodelled(std::string message) {
+void Controller::refuseUnmodelled(const std::string& message) {
   if (!draft_.unsupported) draft_.unsupported.emplace(*location_, message + ", which is not modelled");
 }
 

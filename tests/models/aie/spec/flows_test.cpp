@@ -129,8 +129,8 @@ TEST(Flows, OfAMatmulOnTheWholeArrayAreRouted) {
 
 RC_GTEST_PROP(AnyFlowsBetweenCores, GetSoundRoutesWithEveryChannelInUse, ()) {
   static const Spec spec = specOf("npu1");
-  std::vector<Port> ports;
-  for (int32_t i = 0; i < 32; ++i) ports.push_back(dma({i % 4, 2 + i / 4 % 4}, i / 16));
+  std::vector<Port> ports(32);
+  for (int32_t i = 0; i < 32; ++i) ports[i] = dma({i % 4, 2 + i / 4 % 4}, i / 16);
   std::vector<Port> left = ports;
   Sketch sketch;
   for (const Port& source : ports) {
