@@ -36,6 +36,21 @@ core::Access contiguous(Lowering& l, Op op, Value mask = {}) {
   if (shape.size() > rank) l.refuse("a core cannot access a vector that has more dimensions than its memref");
   core::Access access = accessOf(l, op.getBase(), op.getIndices(), shape,
                                  mlir::AffineMap::getMinorIdentityMap(rank, shape.size(), op.getContext()));
+  // A vector that is longer than a row can only mean to run on into the next rows.
+  const mlir::MemRefType type = op.getMemRefType();
+  if (shape.size() == 1 && rank > 1 && type.hasStaticShape() && type.getLayout().isIdentity() &&
+      shape[0] > type.getShape().back()) {
+    View flat = l.viewOf(op.getBase());
+    Value index = l.b.constant(0);
+    for (const auto& [part, stride] : llvm::zip(l.valuesOf(op.getIndices()), flat.strides)) {
+      index = l.b.compute(Add, index, l.b.compute(Mul, part, stride));
+    }
+    flat.sizes = {l.b.constant(type.getNumElements())};
+    flat.strides = {l.b.constant(1)};
+    flat.isPart = true;
+    access = flat.at(index);
+    access.axes.push_back({shape[0], {1}});
+  }
   addMask(l, access, mask);
   return access;
 }

@@ -159,18 +159,18 @@ const Step* call(const Step* step, uint64_t* values, uint64_t* marks, Execution&
   const Instruction& instruction = *step->instruction;
   const Call& call = execution.program.calls[instruction.detail];
   execution.stop(Request::Kind::Call, instruction);
-  const auto known = [&](Value value) -> uint64_t {
+  const auto known = [&](Value value, bool isAddress = true) -> uint64_t {
     if (marks[value.first] == 0)
       return value.type.isFloat() ? value.type.mask(values[value.first]) : values[value.first];
     execution.guess(instruction, value.first,
-                    "an argument of @" + execution.program.externals[call.external].name, false);
+                    "an argument of @" + execution.program.externals[call.external].name, isAddress);
     return 0;
   };
   execution.arguments.clear();
   for (const auto& [value, offset] : call.arguments) {
-    execution.arguments.push_back(offset
-                                      ? ExternalArgument{static_cast<uint32_t>(known(value)), known(offset)}
-                                      : ExternalArgument{.scalar = static_cast<int64_t>(known(value))});
+    execution.arguments.push_back(
+        offset ? ExternalArgument{static_cast<uint32_t>(known(value)), known(offset)}
+               : ExternalArgument{.scalar = static_cast<int64_t>(known(value, false))});
   }
   execution.request.external = call.external;
   execution.request.arguments = execution.arguments;

@@ -98,7 +98,7 @@ void Execution::decode() {
     if (instruction.opcode <= Opcode::Pick) {
       decodeArithmetic(step);
     } else if (instruction.opcode <= Opcode::Copy) {
-      decodeTransfer(step);
+      decodeTransfer(step, *this);
     } else if (instruction.opcode == Opcode::Product) {
       decodeProduct(step);
     } else {

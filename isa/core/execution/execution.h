@@ -109,7 +109,7 @@ class Execution {
 
 // Each gives a step of its kind a handler. The state of one that accesses memory is its first site.
 void decodeArithmetic(Step& step);
-void decodeTransfer(Step& step);
+void decodeTransfer(Step& step, const Execution& execution);
 void decodeProduct(Step& step);
 void decodeControl(Step& step, uint32_t block, Execution& execution);
 

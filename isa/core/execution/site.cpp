@@ -10,7 +10,7 @@ namespace {
 
 /// Past any memory, and far from overflow.
 constexpr int64_t kFar = int64_t{1} << 56;
-constexpr int64_t kLongRun = 256;
+constexpr int64_t kLongRun = 2048;
 
 int64_t bounded(__int128_t value) { return static_cast<int64_t>(std::clamp<__int128_t>(value, -kFar, kFar)); }
 
@@ -45,9 +45,9 @@ Site::Site(const Access& access, const Instruction& instruction, uint32_t number
       trail{.tag = static_cast<uint8_t>(number % 255 + 1),
             .isWrite = isWrite,
             .location = instruction.location},
+      lanes(access.lanes()),
       instruction_(instruction),
-      reaches_(access.dimensions.size()),
-      isEmpty_(access.lanes() == 0) {
+      reaches_(access.dimensions.size()) {
   for (const Access::Axis& axis : access.axes) {
     for (size_t d = 0; d < reaches_.size(); ++d) reaches_[d].extend(axis.count, axis.moves[d]);
   }
@@ -61,15 +61,15 @@ void Site::reshape(const uint64_t* values) {
   strides_.clear();
   byteReach_ = {0, elementBytes};
   std::vector<Run> runs;
-  int64_t lanes = access.lanes();
+  int64_t inner = access.lanes();
   for (const Access::Axis& axis : access.axes) {
     int64_t stride = 0;
     for (size_t d = 0; d < reaches_.size(); ++d)
       stride = advanced(stride, axis.moves[d], (*dimensionStrides_)[d]);
     strides_.push_back(stride * elementBytes);
     byteReach_.extend(axis.count, strides_.back());
-    lanes /= axis.count;
-    runs.push_back({axis.count, strides_.back(), lanes});
+    inner /= axis.count;
+    runs.push_back({axis.count, strides_.back(), inner});
   }
   laneRuns_ = merged(runs);
 
@@ -82,13 +82,33 @@ void Site::reshape(const uint64_t* values) {
   rows_ = merged(runs);
 }
 
+bool Site::makeDirect(const Execution& execution) {
+  const uint64_t elementBytes = access.element.bytes();
+  if (access.mask || access.offsets || access.element.bits != 8 * elementBytes || lanes == 0 ||
+      reaches_.size() > kTerms) {
+    return false;
+  }
+  for (size_t d = 0; d < reaches_.size(); ++d) {
+    const auto [index, size, stride] = access.dimensions[d];
+    const auto count = static_cast<int64_t>(execution.values[size]);
+    if (!execution.flow.writersOf(size).empty() || !execution.flow.writersOf(stride).empty() ||
+        reaches_[d].low < 0 || count <= reaches_[d].high) {
+      return false;
+    }
+    terms[d] = {index, static_cast<uint64_t>(count - reaches_[d].high),
+                execution.values[stride] * elementBytes};
+  }
+  reshape(execution.values.data());
+  return lanes == 1 || (laneRuns_.size() == 1 && laneRuns_[0].first == static_cast<int64_t>(elementBytes));
+}
+
 std::optional<Site::Place> Site::origin(Execution& execution) {
   const uint64_t* values = execution.values.data();
   const auto isKnown = [&](Register part) {
     if (execution.marks[part] != 0) execution.blameUndefined(instruction_, part, "an address");
     return execution.marks[part] == 0;
   };
-  if (isEmpty_ || !isKnown(access.memory) || !isKnown(access.offset)) return std::nullopt;
+  if (lanes == 0 || !isKnown(access.memory) || !isKnown(access.offset)) return std::nullopt;
   int64_t element = 0;
   bool isSame = dimensionStrides_.has_value();
   for (size_t d = 0; d < reaches_.size(); ++d) {
@@ -149,8 +169,8 @@ void Site::open(Execution& execution, uint64_t memory) {
   execution.log.open(trail, memory, opened.size);
   bytes = opened.bytes;
   undefined = opened.undefined;
-  limit =
-      bytes == nullptr || opened.size < access.element.bytes() ? 0 : opened.size - access.element.bytes() + 1;
+  const uint64_t length = lanes * access.element.bytes();
+  limit = bytes == nullptr || opened.size < length ? 0 : opened.size - length + 1;
 }
 
 std::optional<Site::Place> Site::locate(Execution& execution) {
@@ -176,7 +196,7 @@ const Memory* Site::locateLanes(Execution& execution, std::vector<int64_t>& addr
   if (!place) return nullptr;
   open(execution, execution.values[access.memory]);
   const int64_t elementBytes = access.element.bytes();
-  addresses.assign(access.lanes(), kMaskedOff);
+  addresses.assign(lanes, kMaskedOff);
   std::vector<Reach> moved(reaches_.size());
   for (uint32_t lane = 0; lane < addresses.size(); ++lane) {
     const auto laneOf = [&](Value value) -> std::optional<int64_t> {
@@ -210,7 +230,7 @@ const Memory* Site::locateLanes(Execution& execution, std::vector<int64_t>& addr
 
 void Site::forgetContents(Execution& execution) const {
   const uint64_t number = execution.values[access.memory];
-  if (execution.hasFailed() || isEmpty_ || number >= execution.memories.size()) return;
+  if (execution.hasFailed() || lanes == 0 || number >= execution.memories.size()) return;
   const Memory& memory = execution.memories[number];
   if (memory.bytes != nullptr) std::memset(memory.undefined, kComputed, memory.size);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -38,9 +39,20 @@ class Site {
     /// Of the first lane, in bytes.
     int64_t at = 0;
   };
+  /// A dimension of constant size and stride. One that is left as it is here has no effect.
+  struct Term {
+    Register index = 0;
+    /// From this index on, the access does not fit.
+    uint64_t end = 1;
+    uint64_t bytes = 0;
+  };
+  static constexpr size_t kTerms = 6;
   static constexpr int64_t kMaskedOff = -1;
 
   Site(const Access& access, const Instruction& instruction, uint32_t number, bool isWrite);
+
+  /// Fills in `terms`, if the lanes are consecutive elements of a view whose shape is constant.
+  bool makeDirect(const Execution& execution);
 
   /// Checks the bounds and logs the touches. Empty if the access cannot be made: that is a fault unless data
   /// that the run lacks is to blame.
@@ -57,10 +69,12 @@ class Site {
 
   const Access& access;
   TouchLog::Trail trail;
-  /// Of the memory that the trail is open on, for scalars: one may start below `limit`.
+  /// Of the memory that the trail is open on. Consecutive lanes may start below `limit`.
   std::byte* bytes = nullptr;
   uint8_t* undefined = nullptr;
   uint64_t limit = 0;
+  uint64_t lanes;
+  std::array<Term, kTerms> terms;
 
  private:
   /// What the axes add to an index or an address, at least and at most.
@@ -79,7 +93,6 @@ class Site {
 
   const Instruction& instruction_;
   std::vector<Reach> reaches_;
-  bool isEmpty_ = false;
 
   std::optional<std::vector<uint64_t>> dimensionStrides_;
   std::vector<int64_t> strides_;

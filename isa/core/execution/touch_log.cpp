@@ -47,6 +47,10 @@ void TouchLog::close(Trail& trail) {
     if (found == nullptr) break;
     const uint64_t begin = found - trail.tags;
     at = begin;
+    for (const uint64_t word = uint64_t{0x0101010101010101} * trail.tag; at + sizeof word <= trail.end;
+         at += sizeof word) {
+      if (std::memcmp(trail.tags + at, &word, sizeof word) != 0) break;
+    }
     while (at < trail.end && trail.tags[at] == trail.tag) ++at;
     std::memset(trail.tags + begin, 0, at - begin);
     touches_.push_back({{memory, begin, at, trail.isWrite}, trail.location});

@@ -32,9 +32,10 @@ class TouchLog {
     uint32_t location = 0;
 
     void touch(uint64_t at, uint64_t bytes) {
-      std::memset(tags + at, tag, bytes);
-      begin = std::min(begin, at);
+      if (at < begin) [[unlikely]]
+        begin = at;
       end = std::max(end, at + bytes);
+      std::memset(tags + at, tag, bytes);
     }
   };
 

@@ -97,31 +97,43 @@ const Step* store(const Step* step, uint64_t* values, uint64_t* marks, Execution
   TILEGAUGE_CONTINUE_AT(step + 1);
 }
 
-/// The quick way for one element, which leaves all that is unusual to the handlers above.
-template <typename T, bool kIsStore>
-const Step* scalar(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
+/// The quick way for consecutive elements of a view whose shape is constant. It leaves all that is unusual to
+/// the handlers above.
+template <typename T, bool kIsStore, bool kIsScalar, size_t kRank>
+const Step* direct(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
   Site& site = *static_cast<Site*>(step->state);
-  const Access& access = site.access;
-  uint64_t doubts = marks[access.memory] | marks[access.offset] | (values[access.memory] ^ site.trail.memory);
-  uint64_t element = 0;
-#pragma clang loop unroll(disable) vectorize(disable)
-  for (const auto& [index, size, stride] : access.dimensions) {
-    doubts |= marks[index] | static_cast<uint64_t>(values[index] >= values[size]);
-    element += values[index] * values[stride];
+  uint64_t at = values[step->c];
+  bool isUsual = (marks[step->b] | marks[step->c]) == 0 && values[step->b] == site.trail.memory;
+  for (const Site::Term& term : std::span(site.terms).template first<kRank>()) {
+    isUsual = isUsual && marks[term.index] == 0 && values[term.index] < term.end;
+    at += values[term.index] * term.bytes;
   }
-  const uint64_t at = values[access.offset] + element * sizeof(T);
-  if (doubts != 0 || at >= site.limit) [[unlikely]] {
+  if (!isUsual || at >= site.limit) [[unlikely]] {
     constexpr Handler kGeneral = kIsStore ? store<T, false> : load<T>;
     [[clang::musttail]] return kGeneral(step, values, marks, execution);
   }
-  const Memory memory{site.bytes, site.undefined};
-  if constexpr (kIsStore) {
-    Elements<T>::store(memory, at, values[step->a], marks[step->a]);
-  } else {
-    Elements<T>::load(memory, at, values[step->result], marks[step->result]);
+  const size_t lanes = kIsScalar ? 1 : site.lanes;
+  const Register first = kIsStore ? step->a : step->result;
+  const Memory memory{site.bytes + at, site.undefined + at};
+  site.trail.touch(at, lanes * sizeof(T));
+#pragma clang loop unroll(disable) interleave(disable)
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    if constexpr (kIsStore) {
+      Elements<T>::store(memory, lane * sizeof(T), values[first + lane], marks[first + lane]);
+    } else {
+      Elements<T>::load(memory, lane * sizeof(T), values[first + lane], marks[first + lane]);
+    }
   }
-  site.trail.touch(at, sizeof(T));
   TILEGAUGE_CONTINUE_AT(step + 1);
+}
+
+template <typename T, bool kIsStore>
+Handler directHandlerOf(const Site& site) {
+  const size_t rank = site.access.dimensions.size();
+  if (site.lanes > 1)
+    return rank <= 1 ? direct<T, kIsStore, false, 1> : direct<T, kIsStore, false, Site::kTerms>;
+  if (rank <= 2) return rank <= 1 ? direct<T, kIsStore, true, 1> : direct<T, kIsStore, true, 2>;
+  return rank <= 4 ? direct<T, kIsStore, true, 4> : direct<T, kIsStore, true, Site::kTerms>;
 }
 
 template <typename T>
@@ -160,21 +172,23 @@ const Step* copy(const Step* step, uint64_t* values, uint64_t* marks, Execution&
 }
 
 template <typename T>
-Handler handlerOf(Opcode opcode, const Access& access) {
-  const bool isPlain =
-      access.axes.empty() && !access.mask && !access.offsets && access.element.bits == 8 * sizeof(T);
-  if (opcode == Opcode::Load) return isPlain ? scalar<T, false> : load<T>;
-  if (opcode == Opcode::Store) return isPlain ? scalar<T, true> : store<T, false>;
+Handler handlerOf(Opcode opcode, Site& site, const Execution& execution) {
+  if (opcode == Opcode::Load) return site.makeDirect(execution) ? directHandlerOf<T, false>(site) : load<T>;
+  if (opcode == Opcode::Store)
+    return site.makeDirect(execution) ? directHandlerOf<T, true>(site) : store<T, false>;
   return opcode == Opcode::Fill ? store<T, true> : copy<T>;
 }
 
 }  // namespace
 
-void decodeTransfer(Step& step) {
+void decodeTransfer(Step& step, const Execution& execution) {
   constexpr std::array kByWidth{handlerOf<int8_t>, handlerOf<int16_t>, handlerOf<int32_t>,
                                 handlerOf<int64_t>};
-  const Access& access = static_cast<Site*>(step.state)->access;
-  step.run = kByWidth[std::countr_zero(access.element.bytes())](step.instruction->opcode, access);
+  Site& site = *static_cast<Site*>(step.state);
+  step.b = site.access.memory;
+  step.c = site.access.offset;
+  step.run =
+      kByWidth[std::countr_zero(site.access.element.bytes())](step.instruction->opcode, site, execution);
 }
 
 }  // namespace tilegauge::core
