@@ -165,12 +165,21 @@ View reshape(Lowering& l, memref::ReshapeOp op) {
   return reshaped(source, sizes, l.viewAt(source.element, source.memory, source.base, sizes).strides);
 }
 
+View recast(Lowering& l, mlir::Operation* op) {
+  View view = l.viewOf(op->getOperand(0));
+  const auto type = dyn_cast<mlir::MemRefType>(op->getResult(0).getType());
+  if (type && static_cast<size_t>(type.getRank()) != view.sizes.size()) {
+    l.refuse(fmt::format("a memref of rank {} is cast to {}", view.sizes.size(), printed(type)));
+  }
+  return view;
+}
+
 std::optional<View> viewFrom(Lowering& l, mlir::Operation* op) {
   return llvm::TypeSwitch<mlir::Operation*, std::optional<View>>(op)
       .Case<memref::AllocOp, memref::AllocaOp>(
           [&](auto o) { return allocate(l, o.getType(), o.getDynamicSizes()); })
       .Case<memref::CastOp, memref::MemorySpaceCastOp, memref::AssumeAlignmentOp>(
-          [&](auto) { return l.viewOf(op->getOperand(0)); })
+          [&](auto) { return recast(l, op); })
       .Case([&](memref::GetGlobalOp o) { return globalOf(l, o); })
       .Case([&](memref::SubViewOp o) { return subview(l, o); })
       .Case([&](memref::ReinterpretCastOp o) { return reinterpret(l, o); })

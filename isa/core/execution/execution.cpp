@@ -20,7 +20,22 @@ uint64_t stepsOf(const Program& program, const Dataflow::Node& node) {
          (node.uses.empty() ? instruction.result.lanes : program.accesses[node.uses[0].access].lanes()) / 16;
 }
 
-std::optional<std::pair<ElementType, uint64_t>> macsOf(const Program& program,
+/// The type of the wider factor, before any was widened. A constant takes the type of the other.
+ElementType factorTypeOf(const Dataflow& flow, const Instruction& multiplication) {
+  Type widest = kBool;
+  for (const Value& factor : std::span(multiplication.operands).first(2)) {
+    for (const Dataflow::Node* writer : flow.writersOf(factor.first)) {
+      const Instruction& source = *writer->instruction;
+      const bool isWidened = source.opcode == Opcode::Compute && source.operation >= Operation::Resize &&
+                             source.operation <= Operation::ConvertF &&
+                             source.operands[0].type.bits < factor.type.bits;
+      widest = std::ranges::max(widest, isWidened ? source.operands[0].type : factor.type, {}, &Type::bits);
+    }
+  }
+  return (widest == kBool ? multiplication.result.type : widest).element();
+}
+
+std::optional<std::pair<ElementType, uint64_t>> macsOf(const Program& program, const Dataflow& flow,
                                                        const Instruction& instruction) {
   if (instruction.opcode == Opcode::Product) {
     const Product& product = program.products[instruction.detail];
@@ -31,7 +46,7 @@ std::optional<std::pair<ElementType, uint64_t>> macsOf(const Program& program,
       (effort != Effort::Multiply && effort != Effort::FloatMultiply)) {
     return std::nullopt;
   }
-  return std::pair(instruction.result.type.element(), instruction.result.lanes);
+  return std::pair(factorTypeOf(flow, instruction), instruction.result.lanes);
 }
 
 }  // namespace
@@ -198,7 +213,8 @@ Tally Execution::tally() const {
       tally.cycles[block[i].location] += part;
       cycles -= part;
       unshared -= shares[i];
-      if (const auto macs = macsOf(program, block[i])) tally.macs[macs->first] += macs->second * executions;
+      if (const auto macs = macsOf(program, flow, block[i]))
+        tally.macs[macs->first] += macs->second * executions;
     }
     const Instruction& last = block.back();
     if (last.opcode == Opcode::Loop) cycles += loops[last.detail].entries * costs.loops[last.detail];

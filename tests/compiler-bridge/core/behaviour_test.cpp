@@ -75,6 +75,39 @@ TEST(CoreMarks, AreKeptByCopiesAndSpreadByArithmetic) {
               ElementsAre(0, core::kUnwritten, core::kComputed, 0));
 }
 
+TEST(CoreVectors, ReduceScanAndPassWideIntegers) {
+  // %m is [[1, 2], [3, 4]], and %row its last row.
+  const auto resultOf = [](const std::string& body) {
+    CoreRun run(
+        function("%a: memref<2x2xi32>", R"(%m = vector.load %a[%c0, %c0] : memref<2x2xi32>, vector<2x2xi32>
+      %row = vector.extract %m[1] : vector<2xi32> from vector<2x2xi32>)" +
+                                            body + R"(
+      vector.store %r, %a[%c0, %c0] : memref<2x2xi32>, vector<2xi32>)"));
+    run.start({tensorOf<int32_t>(I32, {2, 2}, {1, 2, 3, 4})});
+    run.finish();
+    return std::pair(run.values<int32_t>(0)[0], run.values<int32_t>(0)[1]);
+  };
+  EXPECT_EQ(resultOf(" %r = vector.multi_reduction <add>, %m, %row [1] : vector<2x2xi32> to vector<2xi32>"),
+            std::pair(6, 11));
+  EXPECT_EQ(resultOf(" %r = vector.multi_reduction <mul>, %m, %row [0] : vector<2x2xi32> to vector<2xi32>"),
+            std::pair(9, 32));
+  EXPECT_EQ(resultOf(R"( %s, %r = vector.scan <add>, %m, %row {inclusive = true, reduction_dim = 1 : i64}
+      : vector<2x2xi32>, vector<2xi32>)"),
+            std::pair(3, 7));
+  EXPECT_EQ(
+      resultOf(
+          R"( %r = vector.contract {kind = #vector.kind<maxsi>, iterator_types = ["parallel", "reduction"],
+      indexing_maps = [affine_map<(i, k) -> (i, k)>, affine_map<(i, k) -> (k)>, affine_map<(i, k) -> (i)>]}
+      %m, %row, %row : vector<2x2xi32>, vector<2xi32> into vector<2xi32>)"),
+      std::pair(8, 16));
+  EXPECT_EQ(resultOf(R"( %x = arith.constant -5 : i32
+      %wide = arith.extui %x : i32 to i384
+      %low = arith.trunci %wide : i384 to i64
+      %one = vector.broadcast %low : i64 to vector<1xi64>
+      %r = vector.bitcast %one : vector<1xi64> to vector<2xi32>)"),
+            std::pair(-5, 0));
+}
+
 TEST(CoreRounding, FollowsTheModeUnlessTheOpHasOne) {
   const std::string text =
       function("%x: memref<f32>, %out: memref<2xbf16>", R"(%v = memref.load %x[] : memref<f32>
@@ -205,6 +238,9 @@ TEST(CoreLowering, RefusesAtTheOp) {
   };
   EXPECT_THAT(lower("\n%p = memref.extract_aligned_pointer_as_index %a : memref<16xi32> -> index"),
               refusesAt<Unsupported>(3, "cannot execute 'memref.extract_aligned_pointer_as_index'"));
+  EXPECT_THAT(lower("%u = memref.cast %a : memref<16xi32> to memref<*xi32> %m = memref.cast %u : "
+                    "memref<*xi32> to memref<4x4xi32>"),
+              refusesAt<Unsupported>(2, "rank 1 is cast to memref<4x4xi32>"));
   EXPECT_THAT(lower("%t = tensor.empty() : tensor<4xf32>"),
               refusesAt<Unsupported>(2, "cannot hold tensor<4xf32>"));
   EXPECT_THAT(lower("%v = arith.constant dense<0> : vector<99999x99999xi8>"),
