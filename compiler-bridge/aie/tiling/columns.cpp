@@ -91,7 +91,7 @@ Columns::Columns(Array& array, llvm::StringRef kind, const Shape& shape,
   runPipeline(*step, "canonicalize,cse,loop-invariant-code-motion,cse");
   mlir::func::FuncOp function = step.release();
   function.setName(name_ + "_step");
-  mlir::OpBuilder(workgroup_.controlCode()->getParentOfType<mlir::func::FuncOp>()).insert(function);
+  workgroup_.controlCode()->getParentOfType<mlir::ModuleOp>().push_back(function);
   for (int64_t column = 0; column < shape.columns; ++column) buildColumn(column, function);
 }
 

@@ -5,6 +5,12 @@ namespace {
 
 constexpr llvm::StringLiteral kAccess = "access";
 
+void eraseDeadOps(Block& block) {
+  for (Operation* op : llvm::to_vector(llvm::make_pointer_range(llvm::reverse(block.without_terminator())))) {
+    if (op->use_empty()) op->erase();
+  }
+}
+
 }  // namespace
 
 ElementCode::ElementCode(const Nest& nest, const ValueSet& stored, Placement& placement)
@@ -29,6 +35,10 @@ ElementCode::ElementCode(const Nest& nest, const ValueSet& stored, Placement& pl
     });
   }
   finish_ = build(state, [&](ValueRange carried) { return Values{nest.finish(*this, at_, carried)}; });
+  // Only now, for the builder remembers what it has built.
+  for (Block* block : {start_, step_, merge_, finish_}) {
+    if (block) eraseDeadOps(*block);
+  }
   if (llvm::all_of(finish_->getArguments(), [](Value argument) { return argument.use_empty(); })) {
     finish_->eraseArguments(0, state.size());
     point_.clear();
@@ -55,10 +65,6 @@ Block* ElementCode::build(mlir::TypeRange arguments, function_ref<Values(ValueRa
   Block* block = builder_.createBlock(&scf::ExecuteRegionOp::create(builder_, mlir::TypeRange()).getRegion());
   for (const Type type : arguments) block->addArgument(type, builder_.getLoc());
   scf::YieldOp::create(builder_, body(block->getArguments()));
-  for (Operation* op :
-       llvm::to_vector(llvm::make_pointer_range(llvm::reverse(block->without_terminator())))) {
-    if (op->use_empty()) op->erase();
-  }
   return block;
 }
 
