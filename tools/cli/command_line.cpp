@@ -43,16 +43,16 @@ class Parser {
     addReport(run);
     addText(run, "--out", line_.out, "DIR", "Write each buffer afterwards, as DIR/NAME.npy");
     run.add_flag("--no-reference", noReference_, "Do not hold results against the host");
-    addStepLimit(run);
+    addSimulation(run);
 
     addReport(addJob("check", "Find what can be known without values, in one or more inputs"));
 
     CLI::App& estimate = addJob("estimate", "Give time without values");
     addReport(estimate);
-    addStepLimit(estimate);
+    addSimulation(estimate);
 
     CLI::App& compile = addJob("compile", "Print the lowered program");
-    addText(compile, "--emit", line_.emit, "STAGE", "Stop at linalg, gpu or ptx");
+    addText(compile, "--emit", line_.emit, "STAGE", "Stop at linalg; gpu or ptx; amdaie or aie");
     addText(compile, "--out", line_.out, "DIR", "Write DIR/workload.json and its files, ready to run");
 
     CLI::App& machines =
@@ -120,7 +120,9 @@ class Parser {
     command.add_flag("--strict", line_.strict, "Exit 3 if anything was not checked");
   }
 
-  void addStepLimit(CLI::App& command) {
+  void addSimulation(CLI::App& command) {
+    command.add_flag("--details", line_.details,
+                     "Show every core and DMA channel, and each tile's memory map");
     addText(command, "--step-limit", stepLimit_, "COUNT", "The instructions that one call may execute");
   }
 

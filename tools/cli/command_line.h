@@ -17,6 +17,7 @@ struct CommandLine {
   std::string out;
   std::string emit;
   bool strict = false;
+  bool details = false;
 };
 
 /// Empty if it has printed the help or the version. Throws InputError for bad usage, and Unsupported for a

@@ -88,7 +88,7 @@ Exit diagnose(const Verdict& verdict) {
 
 Exit present(const CommandLine& line, const report::Report& report) {
   const Exit exit = diagnose(report.verdict);
-  if (line.json != "-") say(report::toText(report));
+  if (line.json != "-") say(report::toText(report) + (line.details ? report::detailsOf(report) : ""));
   if (exit != Exit::Clean || !line.strict || report.verdict.notChecked.empty()) return exit;
   for (const NotChecked& gap : report.verdict.notChecked) {
     complain(report::toText(

@@ -5,9 +5,11 @@
 #include <exception>
 #include <filesystem>
 
+#include "compiler-bridge/design.h"
 #include "isa/base/file.h"
 #include "isa/base/json.h"
 #include "isa/base/machine_file.h"
+#include "isa/base/text.h"
 #include "tools/driver/data/output.h"
 #include "tools/driver/family/family.h"
 #include "tools/driver/plan/bare.h"
@@ -48,6 +50,21 @@ struct Job::State {
     machine = loadMachine(name.text, options.settings, name.location, folder);
     target = makeTarget(machine, name.location);
     plan.filesRead.insert(plan.filesRead.end(), machine.files.begin(), machine.files.end());
+  }
+
+  /// An `aie.device` or a `target_device` names its own machine.
+  void openProgramsMachine() {
+    std::optional<compiler::NamedDevice> first;
+    for (const ProgramFile& program : plan.programs) {
+      if (!program.mlir || program.mlir->verdict().hasError()) continue;
+      const auto device = compiler::deviceOf(*program.mlir);
+      if (!first) first = device;
+      if (!first || !device || device->name == first->name) continue;
+      throw InputError(device->location,
+                       fmt::format(R"(this program is for {} and {} for {}; give "machine" or --machine)",
+                                   quote(device->name), first->location.file, quote(first->name)));
+    }
+    if (first) open({first->name, first->location}, "");
   }
 
   void readAsWorkload(std::string bytes) {
@@ -91,6 +108,7 @@ struct Job::State {
   /// The machine's rules, as far as they can be applied without a workload.
   Verdict checkBare() const {
     const ProgramFile& program = plan.programs.front();
+    if (const auto whole = target ? target->checkAlone(program) : std::nullopt) return *whole;
     Verdict verdict;
     if (!program.mlir) {
       decodeKernels(program);
@@ -148,7 +166,8 @@ Job::Job(Input input, Options options) : state_(std::make_unique<State>(input.pa
   } else {
     job.readAsProgram(std::move(*input.contents));
   }
-  if (!job.target && !job.options.settings.empty()) throw job.noMachine();
+  if (!job.target) job.openProgramsMachine();
+  if (!job.target && !job.options.settings.empty() && !job.plan.verdict.hasError()) throw job.noMachine();
 }
 
 Job::Job(Job&&) noexcept = default;
@@ -160,7 +179,8 @@ Report Job::check() const {
   Report report = job.startReport(Command::Check);
   if (!report.verdict.hasError())
     report.verdict.append(job.isBare ? job.checkBare() : job.requireTarget().check(job.plan));
-  report.verdict.notChecked.push_back({"values, bounds, races and deadlocks", "these need `run`"});
+  report.verdict.notChecked.push_back(
+      {job.target ? job.target->leftUnchecked() : kLeftToRun, "these need `run`"});
   return report;
 }
 

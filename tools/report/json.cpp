@@ -42,9 +42,32 @@ Document fromComparison(const Comparison& comparison) {
           {"elements", comparison.elements},
           {"mismatches", comparison.mismatches},
           {"largest_error", comparison.largestError},
+          {"mean_error", comparison.meanError},
           {"rtol", comparison.rtol},
           {"atol", comparison.atol},
           {"tolerance_reason", comparison.toleranceReason}};
+}
+
+Document fromStall(const sim::Stall& stall) { return {{"reason", stall.reason}, {"cycles", stall.cycles}}; }
+
+Document fromUnit(const sim::UnitProfile& unit) {
+  return {{"kind", unit.kind},
+          {"name", unit.name},
+          {"busy", unit.busy},
+          {"stalls", arrayOf(unit.stalls, fromStall)}};
+}
+
+Document fromAllocation(const sim::Allocation& allocation) {
+  return {{"name", allocation.name},
+          {"address", allocation.address},
+          {"bytes", allocation.bytes},
+          {"location", fromLocation(allocation.location)}};
+}
+
+Document fromMemoryMap(const sim::MemoryMap& map) {
+  return {{"tile", map.tile},
+          {"capacity", map.capacity},
+          {"allocations", arrayOf(map.allocations, fromAllocation)}};
 }
 
 void addProfile(const sim::Profile& profile, Document& json) {
@@ -58,9 +81,7 @@ void addProfile(const sim::Profile& profile, Document& json) {
             {"peak_per_cycle", usage.peakPerCycle},
             {"share", shareOfPeak(usage, profile.cycles)}};
   });
-  json["stalls"] = arrayOf(profile.stalls, [](const sim::Stall& stall) -> Document {
-    return {{"reason", stall.reason}, {"cycles", stall.cycles}};
-  });
+  json["stalls"] = arrayOf(profile.stalls, fromStall);
   json["lines"] = arrayOf(profile.lines, [](const sim::LineCycles& line) -> Document {
     return {{"location", fromLocation(line.location)}, {"cycles", line.cycles}};
   });
@@ -72,6 +93,7 @@ void addTiming(const Timing& timing, Document& json) {
   json["clock_mhz"] = timing.clockMhz;
   json["copies"] = {{"to_device_bytes", timing.copies.toDevice}, {"from_device_bytes", nullptr}};
   if (timing.copies.fromDevice) json["copies"]["from_device_bytes"] = *timing.copies.fromDevice;
+  if (timing.loadCycles() != 0) json["load_seconds"] = timing.secondsOf(timing.loadCycles());
   addProfile(timing.total, json);
   json["calls"] = arrayOf(timing.calls, [&](const sim::CallOutcome& call) {
     Document row = {{"entry", call.entry},
@@ -80,6 +102,9 @@ void addTiming(const Timing& timing, Document& json) {
                     {"seconds", timing.secondsOf(call.profile.cycles)},
                     {"counters", call.profile.counters}};
     addProfile(call.profile, row);
+    if (!call.units.empty()) row["units"] = arrayOf(call.units, fromUnit);
+    if (!call.memory.empty()) row["memory"] = arrayOf(call.memory, fromMemoryMap);
+    if (!call.assumptions.empty()) row["assumptions"] = call.assumptions;
     return row;
   });
 }

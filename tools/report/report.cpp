@@ -25,6 +25,12 @@ void accumulate(std::vector<Row>& totals, const std::vector<Row>& rows, Key Row:
 
 }  // namespace
 
+sim::Cycle Timing::loadCycles() const {
+  sim::Cycle cycles = 0;
+  for (const sim::CallOutcome& call : calls) cycles += call.loadCycles;
+  return cycles;
+}
+
 std::string_view nameOf(Command command) {
   return command == Command::Run ? "run" : command == Command::Check ? "check" : "estimate";
 }

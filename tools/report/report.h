@@ -24,6 +24,8 @@ struct Comparison {
   std::string toleranceReason;
   /// The largest |got - want| among the finite values.
   double largestError = 0;
+  /// The mean of got - want, where values that are not finite count as 0. It shows a bias in rounding.
+  double meanError = 0;
 };
 
 /// Bytes between host and device. Their time is no part of the report's.
@@ -40,6 +42,8 @@ struct Timing {
   Copies copies;
 
   double secondsOf(sim::Cycle cycles) const { return cycles / (clockMhz * 1e6); }
+  /// Of all calls.
+  sim::Cycle loadCycles() const;
 };
 
 enum class Command { Run, Check, Estimate };

@@ -22,6 +22,9 @@ std::string grouped(uint64_t count);
 /// Three digits and an SI prefix: "12.4 us", "3.35 TB/s".
 std::string withPrefix(double value, std::string_view unit);
 
+/// 0 if the whole is.
+double shareOf(uint64_t part, uint64_t whole);
+
 /// "45%", "0.3%".
 std::string percent(double share);
 

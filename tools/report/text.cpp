@@ -6,10 +6,12 @@
 #include <cctype>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "isa/base/text.h"
 #include "tools/report/order.h"
 #include "tools/report/table.h"
+#include "tools/report/units.h"
 
 namespace tilegauge::report {
 namespace {
@@ -25,6 +27,8 @@ constexpr size_t kMostLines = 3;
 constexpr double kLeastLineShare = 0.01;
 constexpr size_t kMostCalls = 6;
 constexpr size_t kMostComparisons = 4;
+constexpr size_t kMostUnitsOfAKind = 2;
+constexpr size_t kMostTiles = 2;
 
 std::string section(std::string_view label, const Lines& lines) {
   std::string text;
@@ -34,10 +38,6 @@ std::string section(std::string_view label, const Lines& lines) {
 }
 
 void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
-
-double shareOf(sim::Cycle part, sim::Cycle whole) {
-  return whole == 0 ? 0 : static_cast<double>(part) / whole;
-}
 
 std::string bar(double share) {
   return std::string(std::lround(std::clamp(share, 0.0, 1.0) * kBarWidth), '#');
@@ -126,6 +126,23 @@ Lines callLines(const Timing& timing) {
   return lines;
 }
 
+Lines assumptionLines(const Timing& timing) {
+  std::set<std::string> seen;
+  Lines lines;
+  for (const sim::CallOutcome& call : timing.calls) {
+    for (const std::string& assumption : call.assumptions) {
+      if (seen.insert(assumption).second) append(lines, wrap(assumption, kTextWidth));
+    }
+  }
+  return lines;
+}
+
+Lines loadingLines(const Timing& timing) {
+  const sim::Cycle cycles = timing.loadCycles();
+  if (cycles == 0) return {};
+  return {withPrefix(timing.secondsOf(cycles), "s") + ", not in the time"};
+}
+
 std::string timingText(const Timing& timing) {
   const sim::Profile& total = timing.total;
   std::string copies = withPrefix(timing.copies.toDevice, "B") + " to the device";
@@ -138,8 +155,13 @@ std::string timingText(const Timing& timing) {
             section("Of peak", usageLines(timing)) + section("Cycles", stallLines(total)) +
             section("Hot lines", hotLines(total));
   }
+  if (timing.calls.size() == 1) {
+    text += section("Units", unitLines(timing.calls[0], kMostUnitsOfAKind)) +
+            section("Memory", fullestTileLines(timing.calls[0], kMostTiles));
+  }
   return text + section(timing.calls.size() == 1 ? "Call" : "Calls", callLines(timing)) +
-         section("Copies", {copies + ", not in the time"});
+         section("Copies", {copies + ", not in the time"}) + section("Loading", loadingLines(timing)) +
+         section("Assumed", assumptionLines(timing));
 }
 
 Lines describe(const Comparison& comparison) {
@@ -149,7 +171,9 @@ Lines describe(const Comparison& comparison) {
     count = fmt::format("{} of {} DIFFER from", grouped(comparison.mismatches), grouped(comparison.elements));
   const std::string head = fmt::format("{}: {} {}", comparison.buffer, count, comparison.against);
   if (comparison.rtol == 0 && comparison.atol == 0) return wrap(head + ", compared exactly", kTextWidth);
-  Lines lines = wrap(fmt::format("{}, largest error {:.2g}", head, comparison.largestError), kTextWidth);
+  Lines lines = wrap(fmt::format("{}, largest error {:.2g}, mean {:+.2g}", head, comparison.largestError,
+                                 comparison.meanError),
+                     kTextWidth);
   append(lines, wrap(fmt::format("  rtol {:.2g}, atol {:.2g}: {}", comparison.rtol, comparison.atol,
                                  comparison.toleranceReason),
                      kTextWidth));
@@ -194,6 +218,19 @@ std::string toText(const Report& report) {
   for (const NotChecked& gap : report.verdict.notChecked)
     append(gaps, wrap(gap.what + ": " + gap.why, kTextWidth));
   return text + section("Not checked", gaps);
+}
+
+std::string detailsOf(const Report& report) {
+  if (!report.timing) return "";
+  std::string text;
+  for (size_t i = 0; i < report.timing->calls.size(); ++i) {
+    const sim::CallOutcome& call = report.timing->calls[i];
+    if (call.units.empty() && call.memory.empty()) continue;
+    text += '\n' +
+            section(fmt::format("Call {}", i + 1), wrap(call.entry + ": " + call.placement, kTextWidth)) +
+            section("Units", unitLines(call, SIZE_MAX)) + section("Memory", memoryMapLines(call));
+  }
+  return text;
 }
 
 }  // namespace tilegauge::report

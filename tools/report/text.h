@@ -13,6 +13,9 @@ namespace tilegauge::report {
 /// One screen: time, share of peak, limit, where the cycles went, values and findings.
 std::string toText(const Report& report);
 
+/// For each call: every core and channel, and the memory map of every tile. Empty for a machine without them.
+std::string detailsOf(const Report& report);
+
 /// `file:line:column: severity: message [rule]`, and a `note:` line for each further place.
 std::string toText(const Finding& finding);
 

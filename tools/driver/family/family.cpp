@@ -10,7 +10,7 @@ namespace tilegauge::driver {
 std::unique_ptr<Target> makeTarget(const Machine& machine, const Location& namedAt) {
   using Factory = std::unique_ptr<Target> (*)(const Machine&);
   static const std::map<std::string, Factory> families = {
-      {"aie", nullptr},
+      {"aie", makeAieTarget},
       {"gpu", makeGpuTarget},
       {"host", makeHostTarget},
       {"ipu", nullptr},
@@ -25,6 +25,13 @@ std::unique_ptr<Target> makeTarget(const Machine& machine, const Location& named
     if (factory != nullptr) names.push_back(name);
   }
   throw InputError(namedAt, fmt::format("unknown {}; {}", what, cureFor(machine.family, names, "families")));
+}
+
+void refuseStage(const std::string& stage, std::string_view stages) {
+  static const std::set<std::string> known = {"gpu", "ptx", "amdaie", "aie", "ipu"};
+  if (known.contains(stage))
+    throw Unsupported({"--emit"}, fmt::format("stage {} is not supported; {}", quote(stage), stages));
+  throw InputError({"--emit"}, fmt::format("unknown stage {}; {}", quote(stage), stages));
 }
 
 }  // namespace tilegauge::driver

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,8 @@ struct Lowered {
   std::map<size_t, std::vector<std::string>> results;
 };
 
+inline constexpr const char* kLeftToRun = "values, bounds, races and deadlocks";
+
 /// One machine, as the driver sees any family's. Each method throws InputError or Unsupported.
 class Target {
  public:
@@ -27,6 +30,10 @@ class Target {
   virtual Lowered compile(const Plan& plan, const std::string& stage) const = 0;
   /// All that can be known without running.
   virtual Verdict check(const Plan& plan) const = 0;
+  /// The same for a program with no workload, if it holds all that this needs.
+  virtual std::optional<Verdict> checkAlone(const ProgramFile& /*program*/) const { return std::nullopt; }
+  /// What only `run` can judge.
+  virtual std::string leftUnchecked() const { return kLeftToRun; }
   virtual sim::Outcome simulate(const Plan& plan, const sim::Options& options) const = 0;
   /// Whether its values are the reference itself, which has no time.
   virtual bool isReference() const { return false; }
@@ -35,6 +42,11 @@ class Target {
 /// Reads the machine's parameters as its family defines them. `namedAt` is where it was asked for.
 std::unique_ptr<Target> makeTarget(const Machine& machine, const Location& namedAt);
 
+/// Throws Unsupported for another family's stage, and InputError for any other word. `stages` names the right
+/// ones.
+[[noreturn]] void refuseStage(const std::string& stage, std::string_view stages);
+
+std::unique_ptr<Target> makeAieTarget(const Machine& machine);
 std::unique_ptr<Target> makeGpuTarget(const Machine& machine);
 std::unique_ptr<Target> makeHostTarget(const Machine& machine);
 

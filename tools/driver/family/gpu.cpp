@@ -15,11 +15,7 @@ std::optional<compiler::Stage> parseStage(const std::string& stage) {
   if (stage.empty() || stage == "ptx") return std::nullopt;
   if (stage == "linalg") return compiler::Stage::Linalg;
   if (stage == "gpu") return compiler::Stage::Gpu;
-  const std::string stages = "a GPU's stages are linalg, gpu and ptx";
-  if (stage == "amdaie" || stage == "aie" || stage == "ipu") {
-    throw Unsupported({"--emit"}, fmt::format("stage {} is not supported; {}", quote(stage), stages));
-  }
-  throw InputError({"--emit"}, fmt::format("unknown stage {}; {}", quote(stage), stages));
+  refuseStage(stage, "a GPU's stages are linalg, gpu and ptx");
 }
 
 /// The compiler's PTX is no file that the user could open, so its lines give way to the MLIR's.

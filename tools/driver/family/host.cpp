@@ -55,6 +55,11 @@ class HostTarget final : public Target {
   Verdict check(const Plan& plan) const override {
     for (const Step& step : plan.steps) {
       if (step.isFunction()) continue;
+      if (step.isSequence()) {
+        throw Unsupported(step.call.location,
+                          "an AIE design is not supported on machine 'host', which runs MLIR "
+                          "functions; name an AIE array with --machine");
+      }
       throw Unsupported(step.call.location,
                         "kernels are not supported on machine 'host', which runs MLIR functions; name a GPU "
                         "with --machine");

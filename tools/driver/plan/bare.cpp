@@ -43,19 +43,22 @@ class Sketch {
   void addResult() {
     request_.results.push_back({fmt::format("result{}", request_.results.size()), request_.call.location});
   }
+  void leaveMachineOut() { namesMachine_ = true; }
   void launch(const Extent& block) { request_.call.launch = {Extent{1, 1, 1}, block}; }
 
   Workload workload() const { return {.buffers = buffers_, .calls = {request_}}; }
 
   [[noreturn]] void refuse(const std::string& why, const std::string& machine) const {
     Workload skeleton = workload();
-    skeleton.machine = {machine.empty() ? "h100" : machine};
+    if (!machine.empty() || !namesMachine_) skeleton.machine = {machine.empty() ? "h100" : machine};
     throw NeedsWorkload(request_.call.location, why + "; here is a skeleton to fill in", toJson(skeleton));
   }
 
  private:
   CallRequest request_;
   std::vector<Declaration> buffers_;
+  /// Whether the program does.
+  bool namesMachine_ = false;
 };
 
 std::string severalEntries(const std::vector<std::string>& names) {
@@ -144,6 +147,7 @@ Workload seededWorkload(const ProgramFile& program, const std::string& machine) 
   }
   for (size_t i = 0; i < entry.results.size(); ++i) sketch.addResult();
   if (entry.kind == compiler::Entry::Kind::Kernel) sketch.launch({kSomeSize, 1, 1});
+  if (entry.kind == compiler::Entry::Kind::Sequence) sketch.leaveMachineOut();
   if (!obstacle.empty()) sketch.refuse(obstacle, machine);
   return sketch.workload();
 }

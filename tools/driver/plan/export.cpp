@@ -132,6 +132,11 @@ void exportWorkload(const Plan& plan, const Lowered& lowered, const Machine& mac
     programs.push_back(
         files.addText(name.substr(0, name.find('.', 1)), isPtx ? ".ptx" : ".mlir", program.text));
   }
+  for (const ProgramFile& library : plan.libraries) {
+    workload.libraries.push_back({files.addText(fs::path(library.file).stem(), extensionOf(library.file),
+                                                readFile(library.file, kMaxProgramBytes))});
+  }
+  workload.kernels = plan.kernels;
   for (const auto& [name, buffer] : executable.buffers)
     workload.buffers.push_back(exportBuffer(name, buffer, plan, files));
   for (size_t i = 0; i < executable.calls.size(); ++i) {

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "compiler-bridge/design.h"
+#include "isa/aie/kernels/library.h"
 #include "isa/base/error.h"
 #include "isa/base/file.h"
 #include "isa/base/text.h"
@@ -49,6 +51,7 @@ class Binder {
       for (const Word& result : request.results) plan.names.insert(result.text);
     }
     plan.choices = workload.choices;
+    plan.kernels = workload.kernels;
   }
 
   void bind() {
@@ -57,10 +60,12 @@ class Binder {
       steps.push_back({{request.call}});
       steps.back().call.program = programIndex(request.program);
     }
+    for (const Word& path : workload_.libraries) addLibrary(path);
     if (plan_.verdict.hasError()) return;
     // A later call may give the type of a buffer that an earlier kernel takes.
     for (size_t i = 0; i < steps.size(); ++i) findEntry(workload_.calls[i], steps[i]);
     checkChoicesApply(steps);
+    checkExternalsApply(steps);
     for (size_t i = 0; i < steps.size(); ++i) addStep(workload_.calls[i], std::move(steps[i]));
     for (const Declaration& buffer : workload_.buffers) addExpectation(buffer);
   }
@@ -69,11 +74,25 @@ class Binder {
   size_t programIndex(const Word& path) {
     const size_t index =
         std::ranges::find(plan_.programs, path.text, &ProgramFile::file) - plan_.programs.begin();
-    if (index < plan_.programs.size()) return index;
-    plan_.filesRead.push_back(path.text);
-    plan_.programs.push_back(openProgram(path.text, readFile(path.text, kMaxProgramBytes, path.location)));
-    if (const auto& mlir = plan_.programs.back().mlir) plan_.verdict.append(mlir->verdict());
+    if (index == plan_.programs.size()) plan_.programs.push_back(open(path));
     return index;
+  }
+
+  ProgramFile open(const Word& path) {
+    plan_.filesRead.push_back(path.text);
+    ProgramFile program = openProgram(path.text, readFile(path.text, kMaxProgramBytes, path.location));
+    if (program.mlir) plan_.verdict.append(program.mlir->verdict());
+    return program;
+  }
+
+  void addLibrary(const Word& path) {
+    static const std::set<std::string> foreign = {".o", ".a", ".c", ".cc", ".cpp", ".ll", ".bc", ".elf"};
+    if (std::ranges::count(plan_.libraries, path.text, &ProgramFile::file) != 0) return;
+    if (!foreign.contains(extensionOf(path.text)) && plan_.libraries.emplace_back(open(path)).mlir) return;
+    throw InputError(path.location,
+                     fmt::format("{} where 'link' needs MLIR with the functions' bodies; a stock "
+                                 "kernel needs no file, and 'kernels' can give any other a cost",
+                                 quote(path.text)));
   }
 
   void findEntry(const CallRequest& request, Step& step) {
@@ -99,7 +118,39 @@ class Binder {
     if (pipeline.empty() && tileSizes.empty() && stages == 0 && swizzle == 0) return;
     if (std::ranges::any_of(steps, &Step::isFunction)) return;
     throw InputError({steps[0].call.location.file},
-                     "'compile' is for MLIR functions, and each call is of a kernel; remove it");
+                     fmt::format("'compile' is for MLIR functions, and each call is of a {}; remove it",
+                                 steps[0].isSequence() ? "design" : "kernel"));
+  }
+
+  void checkKernelNames() const {
+    if (plan_.kernels.empty()) return;
+    std::set<std::string> known;
+    for (const auto* files : {&plan_.programs, &plan_.libraries}) {
+      for (const ProgramFile& file : *files) {
+        if (!file.mlir) continue;
+        for (const std::string& name : compiler::functionNames(*file.mlir))
+          known.insert({name, aie::withoutDigest(name)});
+      }
+    }
+    for (const auto& [name, settings] : plan_.kernels) {
+      if (known.contains(name)) continue;
+      throw InputError(settings.location,
+                       fmt::format("the design has no function {}; {}", quote(name),
+                                   known.empty() ? "it has none"
+                                                 : cureFor(name, {known.begin(), known.end()}, "functions")));
+    }
+  }
+
+  void checkExternalsApply(const std::vector<Step>& steps) const {
+    if (std::ranges::any_of(steps, &Step::isSequence)) {
+      checkKernelNames();
+      return;
+    }
+    const auto refuse = [](const Location& where, std::string_view key) {
+      throw InputError(where, fmt::format("'{}' is for AIE designs, and no call is of one; remove it", key));
+    };
+    if (!workload_.libraries.empty()) refuse(workload_.libraries[0].location, "link");
+    if (!workload_.kernels.empty()) refuse(workload_.kernels.begin()->second.location, "kernels");
   }
 
   const Buffer& buffer(const Word& name) {

@@ -19,6 +19,7 @@ struct Step : compiler::Invocation {
   std::optional<compiler::Entry> entry;
 
   bool isFunction() const { return entry && entry->kind == compiler::Entry::Kind::Function; }
+  bool isSequence() const { return entry && entry->kind == compiler::Entry::Kind::Sequence; }
 };
 
 /// How one buffer is to be judged.
@@ -40,6 +41,9 @@ struct Plan {
   std::vector<Step> steps;
   std::map<std::string, Expectation> expectations;
   compiler::Choices choices;
+  /// The MLIR that `link` names.
+  std::vector<ProgramFile> libraries;
+  std::map<std::string, aie::KernelSettings> kernels;
   /// What reading found. If that includes an error, nothing else is filled in.
   Verdict verdict;
   std::vector<std::string> filesRead;

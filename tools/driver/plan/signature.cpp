@@ -17,6 +17,15 @@ bool fitsShape(const Shape& shape, const Shape& pattern) {
       shape, pattern, [](int64_t size, int64_t wanted) { return wanted == kDynamicSize || size == wanted; });
 }
 
+/// A runtime sequence only hands addresses to DMAs. Many declare narrow data as 32-bit words, and it may be
+/// given a part of a buffer.
+bool fitsAsBytes(const TensorType& buffer, int64_t offset, const TensorType& wanted) {
+  if (offset != 0)
+    return holdSameBits(buffer.element, wanted.element) && wanted.elements() <= buffer.elements() - offset;
+  return holdSameBits(wanted.element, ElementType::I32) && bytesOf(buffer.element) < sizeof(int32_t) &&
+         buffer.bytes() == wanted.bytes();
+}
+
 Argument fitScalar(const Argument& argument, ElementType type, const std::string& parameter,
                    const Location& where) {
   if (const auto* integer = std::get_if<Argument::Integer>(&argument.value)) {
@@ -48,10 +57,11 @@ void checkArity(const CallRequest& request, const compiler::Entry& entry) {
                      fmt::format("{} in 'results' for {} of {}", counted(request.results.size(), "name"),
                                  counted(entry.results.size(), "result"), name));
   }
-  if (request.launchKey && entry.kind == compiler::Entry::Kind::Function) {
-    throw InputError(request.launchKey->location,
-                     fmt::format("{} is for kernels, and {} is a function; remove it",
-                                 quote(request.launchKey->text), name));
+  if (request.launchKey && entry.kind != compiler::Entry::Kind::Kernel) {
+    throw InputError(
+        request.launchKey->location,
+        fmt::format("{} is for kernels, and {} is a {}; remove it", quote(request.launchKey->text), name,
+                    entry.kind == compiler::Entry::Kind::Function ? "function" : "runtime sequence"));
   }
 }
 
@@ -65,15 +75,23 @@ Argument fitArgument(const Argument& argument, const compiler::Entry& entry, siz
   const auto* pointer = std::get_if<Argument::Pointer>(&argument.value);
   if (pointer == nullptr)
     throw InputError(where, fmt::format("{} is {}, and needs the name of a buffer", role, toString(wanted)));
-  if (pointer->offset != 0)
-    throw Unsupported(where, "an 'offset' is supported for PTX kernels only, and not for " + role);
   const TensorType& type = buffers.at(pointer->buffer).type;
+  if (entry.kind == compiler::Entry::Kind::Sequence && fitsAsBytes(type, pointer->offset, wanted))
+    return argument;
+  if (pointer->offset != 0 && entry.kind != compiler::Entry::Kind::Sequence)
+    throw Unsupported(where,
+                      "an 'offset' is supported for PTX kernels and AIE designs only, and not for " + role);
   const auto misfit = [&](std::string_view found, std::string_view needed, std::string_view cure) {
     return InputError(where, fmt::format("buffer {} is {} where {} is needed for {}{}",
                                          quote(pointer->buffer), found, needed, role, cure));
   };
   if (!holdSameBits(type.element, wanted.element))
     throw misfit(nameOf(type.element), nameOf(wanted.element), "");
+  if (pointer->offset != 0) {
+    throw misfit(fmt::format("{} from offset {}", counted(type.elements() - pointer->offset, "element"),
+                             pointer->offset),
+                 toString(wanted.shape), "");
+  }
   if (!parameter.unranked && !fitsShape(typeSeenBy(parameter, type).shape, wanted.shape)) {
     const bool isTransposed = fitsShape({type.shape.rbegin(), type.shape.rend()}, wanted.shape);
     throw misfit(toString(type.shape), toString(wanted.shape), isTransposed ? "; is it transposed?" : "");
@@ -95,7 +113,7 @@ TensorType typeSeenBy(const compiler::Parameter& parameter, const TensorType& bu
 ParameterView::ParameterView(const Step& step, Buffers& buffers) : buffers_(buffers) {
   for (size_t i = 0; i < step.call.arguments.size(); ++i) {
     const auto* pointer = std::get_if<Argument::Pointer>(&step.call.arguments[i].value);
-    if (pointer == nullptr) continue;
+    if (pointer == nullptr || step.isSequence()) continue;
     TensorType& type = buffers.at(pointer->buffer).type;
     declared_.emplace(pointer->buffer, type);
     type = typeSeenBy(step.entry->parameters[i], declared_.at(pointer->buffer));

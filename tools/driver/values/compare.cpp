@@ -27,12 +27,14 @@ double typicalSize(const Tensor& tensor) {
   return *median;
 }
 
-/// Also raises `largestError`.
-bool matches(Number got, Number want, const Tolerance& tolerance, double& largestError) {
+/// Also adds to the comparison's errors.
+bool matches(Number got, Number want, const Tolerance& tolerance, report::Comparison& comparison) {
   if (!std::isfinite(got) || !std::isfinite(want))
     return got == want || (std::isnan(got) && std::isnan(want));
   const Number error = std::abs(got - want);
-  largestError = std::max<double>(largestError, std::min<Number>(error, std::numeric_limits<double>::max()));
+  const double capped = std::min<Number>(error, std::numeric_limits<double>::max());
+  comparison.largestError = std::max(comparison.largestError, capped);
+  comparison.meanError += (got < want ? -capped : capped) / comparison.elements;
   return error <= tolerance.atol + tolerance.rtol * std::abs(want);
 }
 
@@ -78,8 +80,7 @@ void compare(const std::string& buffer, const sim::FinalBuffer& got, const Stand
   for (uint64_t i = 0; i < comparison.elements; ++i) {
     if ((got.unwritten.empty() || !got.unwritten[i]) &&
         matches(valueOf(type, loadElement(type, got.tensor.data, i)),
-                valueOf(type, loadElement(type, want.values.data, i)), want.tolerance,
-                comparison.largestError)) {
+                valueOf(type, loadElement(type, want.values.data, i)), want.tolerance, comparison)) {
       continue;
     }
     if (comparison.mismatches++ == 0) first = i;

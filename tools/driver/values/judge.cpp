@@ -40,7 +40,7 @@ class Follower {
       const Step& step = plan_.steps[now_];
       std::string obstacle = isEnabled ? "" : "the host reference was turned off";
       if (!step.isFunction()) {
-        obstacle = "a kernel, which has no reference, may have written it since";
+        obstacle = "a kernel or a design, which has no reference, may have written it since";
       } else if (isExpected(step)) {
         obstacle = "the host does not repeat a call that has an 'expect'";
       } else {

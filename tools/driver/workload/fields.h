@@ -22,6 +22,8 @@ Literal readLiteral(const Json& json);
 
 Declaration readDeclaration(const Json& json, const std::string& folder);
 
+aie::KernelSettings readKernelSettings(const Json& json);
+
 /// `program` is the workload's, if it has one.
 CallRequest readCall(const Json& json, const std::optional<Word>& program, const std::string& folder);
 

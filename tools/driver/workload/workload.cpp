@@ -30,8 +30,8 @@ Workload readWorkload(std::string bytes, const std::string& file, const std::str
     json.fail("a machine file where a workload is needed; give it to --machine");
   }
   if (json.find("findings") != nullptr) json.fail("a report where a workload is needed");
-  allowKeys(json, {"$schema", "version", "generator", "machine", "program", "buffers", "calls", "compile"},
-            {"link", "kernels"});
+  allowKeys(json, {"$schema", "version", "generator", "machine", "program", "buffers", "calls", "compile",
+                   "link", "kernels"});
   for (const char* key : {"$schema", "generator"}) {
     if (const Json* remark = json.find(key)) remark->string();
   }
@@ -41,6 +41,12 @@ Workload readWorkload(std::string bytes, const std::string& file, const std::str
   if (const Json* choices = json.find("compile")) workload.choices = readChoices(*choices);
   if (const Json* buffers = json.find("buffers")) {
     for (const Json& buffer : buffers->members()) workload.buffers.push_back(readDeclaration(buffer, folder));
+  }
+  if (const Json* link = json.find("link")) {
+    for (const Json& path : link->array()) workload.libraries.push_back(readPath(path, folder));
+  }
+  if (const Json* kernels = json.find("kernels")) {
+    for (const Json& kernel : kernels->members()) workload.kernels[kernel.key()] = readKernelSettings(kernel);
   }
   std::optional<Word> program;
   if (const Json* path = json.find("program")) program = readPath(*path, folder);

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "compiler-bridge/compile.h"
+#include "isa/aie/kernels/settings.h"
 #include "isa/base/element.h"
 #include "isa/base/executable.h"
 
@@ -73,6 +75,9 @@ struct Workload {
   std::vector<Declaration> buffers;
   std::vector<CallRequest> calls;
   compiler::Choices choices;
+  /// The files of `link`.
+  std::vector<Word> libraries;
+  std::map<std::string, aie::KernelSettings> kernels;
 };
 
 inline constexpr size_t kMaxRank = 32;

@@ -103,6 +103,19 @@ Parts choicesMade(const compiler::Choices& choices) {
   return members;
 }
 
+std::string kernel(const std::pair<const std::string, aie::KernelSettings>& entry) {
+  const aie::KernelSettings& settings = entry.second;
+  Parts members;
+  if (settings.cycles) members.push_back(member("cycles", *settings.cycles));
+  if (!settings.like.empty()) members.push_back(member("like", toJsonString(settings.like)));
+  if (settings.mmul) members.push_back(member("mmul", array(*settings.mmul)));
+  if (settings.bColumnMajor) members.push_back(member("b_col_maj", true));
+  if (settings.cColumnMajor) members.push_back(member("c_col_maj", true));
+  if (settings.bfp16) members.push_back(member("bfp16", true));
+  if (settings.bitWidth) members.push_back(member("bit_width", *settings.bitWidth));
+  return member(entry.first, object(members));
+}
+
 std::string block(char open, const Parts& lines, char close) {
   return lines.empty() ? std::string{open, close}
                        : fmt::format("{}\n    {}\n  {}", open, fmt::join(lines, ",\n    "), close);
@@ -121,6 +134,10 @@ std::string toJson(const Workload& workload, const std::string& generator) {
   if (hasOneProgram) members.push_back(member("program", toJsonString(workload.calls[0].program.text)));
   if (const Parts choices = choicesMade(workload.choices); !choices.empty())
     members.push_back(member("compile", object(choices)));
+  const Parts libraries = each(workload.libraries, [](const Word& path) { return toJsonString(path.text); });
+  if (!libraries.empty()) members.push_back(member("link", array(libraries)));
+  if (!workload.kernels.empty())
+    members.push_back(member("kernels", block('{', each(workload.kernels, kernel), '}')));
   members.push_back(member("buffers", block('{', each(workload.buffers, declaration), '}')));
   const Parts calls =
       each(workload.calls, [&](const CallRequest& request) { return call(request, !hasOneProgram); });
