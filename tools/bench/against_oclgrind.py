@@ -7,28 +7,13 @@ Oclgrind runs a smaller size, and its time is scaled by the work, which grows as
 import argparse
 import json
 import pathlib
-import resource
 import statistics
-import subprocess
-import sys
 import tempfile
+
+from measure import cpu_seconds
 
 HERE = pathlib.Path(__file__).resolve().parent
 TILE = 16
-
-
-def cpu_seconds(command: list[str], folder: pathlib.Path) -> float:
-    """User and system time of a command, which must succeed and find nothing wrong."""
-
-    def spent() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
-
-    before = spent()
-    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
-    if done.returncode != 0 or done.stderr:
-        sys.exit(f"{' '.join(command)} exited with {done.returncode}:\n{done.stderr}")
-    return spent() - before
 
 
 def time_tilegauge(tool: pathlib.Path, size: int, folder: pathlib.Path) -> float:

@@ -25,6 +25,7 @@ uint64_t cyclesOf(const Spec& spec, const ProductWork& work) {
       work.m,      work.k,
       work.n,      work.operands,
       work.result, work.usesMatrixUnit ? ProductShape::Layout::Packed : ProductShape::Layout::Scalar};
+  product.bfp16 = work.operands == ElementType::BF16 && spec.bfp16 && work.tile == spec.bfp16->shape;
   return productCycles(spec, product);
 }
 
