@@ -32,8 +32,8 @@ TEST(Workload, NamesWhatIsNotSupported) {
   EXPECT_EQ(callRefusal(R"("fuse": [])"), "unsupported: w.json:2:1: 'fuse' is not supported");
   EXPECT_THAT(callRefusal(R"("args": [{"tensor_map": {}}])"),
               AllOf(StartsWith("unsupported"), HasSubstr("'tensor_map'")));
-  EXPECT_THAT(refusalOf([] { readWorkload(R"({"link": []})", "w.json", ""); }),
-              AllOf(StartsWith("unsupported"), HasSubstr("'link'")));
+  EXPECT_THAT(refusalOf([] { readWorkload(R"({"calls": [{"fuse": []}]})", "w.json", ""); }),
+              AllOf(StartsWith("unsupported"), HasSubstr("'fuse'")));
   EXPECT_THAT(refusalOf([] { readWorkload(R"({"version": 2})", "w.json", ""); }), StartsWith("unsupported"));
 }
 

@@ -63,7 +63,7 @@ class AieTarget final : public Target {
     return unbound.verdict;
   }
 
-  std::string leftUnchecked() const override { return "values and unwritten reads"; }
+  std::string leftUnchecked() const override { return "values, races and unwritten reads"; }
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
     const Loaded loaded = load(plan);
@@ -99,6 +99,13 @@ class AieTarget final : public Target {
   }
 
   void add(aie::Design design, Loaded& loaded) const {
+    // A DMA is bounded by the buffer that it is given, whatever the design declares.
+    for (aie::HostBuffer& host : design.hostBuffers) {
+      if (!loaded.buffers.contains(host.name)) continue;
+      const uint64_t bytes = loaded.buffers.at(host.name).type.bytes() - host.offsetBytes;
+      if (bytes != host.type.bytes())
+        host.type.shape = {static_cast<int64_t>(bytes / bytesOf(host.type.element))};
+    }
     appendNew(loaded.calls.emplace_back(aie::configure(spec_, std::move(design))).verdict, loaded.verdict);
   }
 
@@ -149,7 +156,7 @@ class AieTarget final : public Target {
       return run(loaded, {.values = false}).verdict;
     } catch (const Unsupported& error) {
       Verdict verdict = loaded.verdict;
-      verdict.notChecked.push_back({"deadlocks and races", toString(error.where()) + ": " + error.what()});
+      verdict.notChecked.push_back({"deadlocks", toString(error.where()) + ": " + error.what()});
       return verdict;
     }
   }

@@ -17,13 +17,16 @@ bool fitsShape(const Shape& shape, const Shape& pattern) {
       shape, pattern, [](int64_t size, int64_t wanted) { return wanted == kDynamicSize || size == wanted; });
 }
 
-/// A runtime sequence only hands addresses to DMAs. Many declare narrow data as 32-bit words, and it may be
-/// given a part of a buffer.
-bool fitsAsBytes(const TensorType& buffer, int64_t offset, const TensorType& wanted) {
-  if (offset != 0)
-    return holdSameBits(buffer.element, wanted.element) && wanted.elements() <= buffer.elements() - offset;
-  return holdSameBits(wanted.element, ElementType::I32) && bytesOf(buffer.element) < sizeof(int32_t) &&
-         buffer.bytes() == wanted.bytes();
+/// A runtime sequence only hands addresses to DMAs. Many declare narrow data as 32-bit words, or less than
+/// they move.
+bool fitsAsBytes(const TensorType& buffer, int64_t offset, const compiler::Parameter& parameter) {
+  const TensorType& wanted = parameter.type;
+  const bool isPacked =
+      holdSameBits(wanted.element, ElementType::I32) && bytesOf(buffer.element) < sizeof(int32_t);
+  if (parameter.unranked) return true;
+  return (isPacked || holdSameBits(buffer.element, wanted.element)) &&
+         (offset != 0 || wanted.shape.size() == 1) &&
+         wanted.bytes() <= buffer.bytes() - offset * bytesOf(buffer.element);
 }
 
 Argument fitScalar(const Argument& argument, ElementType type, const std::string& parameter,
@@ -76,7 +79,7 @@ Argument fitArgument(const Argument& argument, const compiler::Entry& entry, siz
   if (pointer == nullptr)
     throw InputError(where, fmt::format("{} is {}, and needs the name of a buffer", role, toString(wanted)));
   const TensorType& type = buffers.at(pointer->buffer).type;
-  if (entry.kind == compiler::Entry::Kind::Sequence && fitsAsBytes(type, pointer->offset, wanted))
+  if (entry.kind == compiler::Entry::Kind::Sequence && fitsAsBytes(type, pointer->offset, parameter))
     return argument;
   if (pointer->offset != 0 && entry.kind != compiler::Entry::Kind::Sequence)
     throw Unsupported(where,
