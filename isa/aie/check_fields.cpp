@@ -69,7 +69,7 @@ class FieldChecker {
     within("the stride (step)", dimension.step, 1, limits_.maxStep, " words", kOf[d]);
     if (dimension.padBefore == 0 && dimension.padAfter == 0) return;
     if (site_.kind != TileKind::Memory || site_.direction != Direction::MM2S) {
-      refuse(kRangeRule, "D{} is padded on {} where only an MM2S channel of a memory tile can pad", d,
+      refuse(kRangeRule, "padding on {} where only an MM2S channel of a memory tile can pad",
              site_.kind == TileKind::Memory ? "an S2MM channel" : fmt::format("a {}", nameOf(site_.kind)));
     }
     within("the padding at the start", dimension.padBefore, 0, limits_.maxPadding[d], unit, kOf[d]);

@@ -6,6 +6,7 @@
 
 #include "isa/aie/limits.h"
 #include "isa/aie/walk.h"
+#include "isa/base/text.h"
 #include "isa/pattern/addresses.h"
 #include "isa/pattern/saturating.h"
 
@@ -38,7 +39,9 @@ class Encoder {
     checkShape();
     if (violation_) return *violation_;
     fields_.address = wordsOf("the offset", descriptor_.access.offset);
-    for (size_t d = 0; d < dimensions_.size(); ++d) encodeDimension(d);
+    if (!isOnlyALength()) {
+      for (size_t d = 0; d < dimensions_.size(); ++d) encodeDimension(d);
+    }
     fields_.length = wordsOf("the length", descriptor_.length);
     if (isLinear()) fields_.dimensions = {};
     if (descriptor_.iteration) encodeIteration(*descriptor_.iteration);
@@ -73,10 +76,14 @@ class Encoder {
       refuse(kDimensionsRule, "{} dimensions where one run of a {}'s descriptor has at most {}",
              dimensions_.size(), nameOf(site_.kind), most);
     }
+    // That this channel cannot pad at all matters more than how the padding is written.
+    if (!violation_ && isPadded(descriptor_))
+      violation_ = checkFields({.dimensions = {{{.padBefore = 1}}}}, site_);
     const size_t padded = descriptor_.padding.size();
     if (padded > dimensions_.size() ||
         (padded != 0 && padded < dimensions_.size() && !descriptor_.mayBeLinear))
-      refuse(kInvalidRule, "padding for {} dimensions where the pattern has {}", padded, dimensions_.size());
+      refuse(kInvalidRule, "padding for {} where the pattern has {}", counted(padded, "dimension"),
+             dimensions_.size());
     for (size_t d = 0; d < dimensions_.size(); ++d) {
       const int64_t size = dimensions_.rbegin()[d].size;
       if (size < 1) refuse(kRangeRule, "the size of dimension D{} is {} where at least 1 is needed", d, size);
@@ -91,7 +98,7 @@ class Encoder {
     const Padding padding = paddingOf(descriptor_, d);
     BufferDescriptor::Dimension& field = fields_.dimensions[d];
     if (d == 0) {
-      if (descriptor_.elementBits != kWordBits && size > 1 && stride != 1) {
+      if (descriptor_.elementBits != kWordBits && size > 1 && stride > 1) {
         refuse(kAlignmentRule,
                "the innermost stride is {} where elements of {} bits need 1: a DMA steps by 32-bit words",
                stride, descriptor_.elementBits);
@@ -103,13 +110,29 @@ class Encoder {
       return;
     }
     field = {.wrap = size, .padBefore = padding.before, .padAfter = padding.after};
-    if (d + 1 == static_cast<size_t>(limitsOf(site_.kind).dimensions)) field.wrap = 0;
+    const bool hasNoWrap = d + 1 == static_cast<size_t>(limitsOf(site_.kind).dimensions);
+    if (hasNoWrap) field.wrap = 0;
     // A stride that is never taken has no range, but mlir-aie refuses it in a sequence if it splits a word.
-    if (size > 1) {
+    if (size > 1 || (hasNoWrap && !descriptor_.mayBeLinear && descriptor_.length > paddedCount())) {
       field.step = wordsOf(kStrides[d], stride);
     } else if (descriptor_.mayBeLinear) {
       wordsOf(kStrides[d], stride);
     }
+  }
+
+  int64_t paddedCount() const {
+    int64_t count = 1;
+    for (size_t d = 0; d < dimensions_.size(); ++d) {
+      const Padding padding = paddingOf(descriptor_, d);
+      count = times(count, plus(dimensions_.rbegin()[d].size, plus(padding.before, padding.after)));
+    }
+    return count;
+  }
+
+  /// Sizes and strides that are all 1 say nothing, even of elements that are smaller than a word.
+  bool isOnlyALength() const {
+    return !descriptor_.mayBeLinear && !isPadded(descriptor_) &&
+           std::ranges::count(dimensions_, pattern::Dimension{1, 1}) == std::ssize(dimensions_);
   }
 
   bool isLinear() const {
@@ -145,11 +168,7 @@ class Encoder {
     if (descriptor_.mayBeLinear && length == 0)
       refuse(kRangeRule, "the length is 0 where a task moves at least one 32-bit word");
     if (dimensions_.empty()) return;
-    int64_t stated = 1;
-    for (size_t d = 0; d < dimensions_.size(); ++d) {
-      const Padding padding = paddingOf(descriptor_, d);
-      stated = times(stated, plus(dimensions_.rbegin()[d].size, plus(padding.before, padding.after)));
-    }
+    const int64_t stated = paddedCount();
     if (descriptor_.mayBeLinear ? length == stated : length >= stated || !isPadded(descriptor_)) return;
     refuse(kRangeRule, "the length is {} elements where the sizes{} make {}{}", length,
            isPadded(descriptor_) ? " and the padding" : "", stated,

@@ -183,6 +183,14 @@ TEST(Encode, OnlyTheOutermostDimensionOfTheHardwareHasNoWrap) {
   EXPECT_THAT(refusalOf(written({{1, 1}, {1, 1}, {1, 1}, {1, 1}}), {Core}), StartsWith("aie.dma-dimensions"));
 }
 
+TEST(Encode, TheLengthCarriesTheOutermostDimensionPastItsSize) {
+  Descriptor longer = written({{1, 100}, {2, 10}, {2, 1}});
+  longer.length = 6;
+  EXPECT_THAT(wordsOf(std::get<BufferDescriptor>(encode(longer, {Core})), 0, 6),
+              testing::ElementsAre(0, 1, 10, 11, 100, 101));
+  EXPECT_EQ(refusalOf({.elementBits = 16, .access = {0, {{1, 1}, {1, 1}}}, .length = 2}, {Core}), "");
+}
+
 TEST(Encode, CountsWordsAndNotElements) {
   EXPECT_EQ(refusalOf(written({{2, 2000}, {1020, 1}}, 8), {Core}), "");
   EXPECT_THAT(refusalOf(written({{2, 2000}, {128, 1}}, 64), {Core}), HasSubstr("is 256 words"));
@@ -209,8 +217,8 @@ TEST(Encode, OnlyAMemoryTilePadsAndOnlyWhatItSends) {
   padded.padding = {{63, 1}};
   padded.length = 68;
   EXPECT_EQ(refusalOf(padded, {Memory}), "");
-  EXPECT_THAT(refusalOf(padded, {Memory, Direction::S2MM}), HasSubstr("padded on an S2MM channel"));
-  EXPECT_THAT(refusalOf(padded, {Core}), HasSubstr("padded on a core tile"));
+  EXPECT_THAT(refusalOf(padded, {Memory, Direction::S2MM}), HasSubstr("padding on an S2MM channel"));
+  EXPECT_THAT(refusalOf(padded, {Core}), HasSubstr("padding on a core tile"));
   padded.length = 4;
   EXPECT_THAT(refusalOf(padded, {Memory}), HasSubstr("4 elements where the sizes and the padding make 68"));
   padded.padding = {{64, 0}};

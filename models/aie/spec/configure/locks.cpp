@@ -11,15 +11,13 @@ void claimId(Draft& draft, size_t index) {
   const int32_t count = draft.specOf(lock.tile).locks;
   if (*lock.id < 0 || *lock.id >= count) {
     draft.report(kResourceRule,
-                 fmt::format("{} has id {} where {} has locks 0 to {}", lock.name, *lock.id,
+                 fmt::format("a lock with id {} where {} has locks 0 to {}", *lock.id,
                              draft.nameOf(lock.tile), count - 1),
                  {lock.location});
   } else if (const auto [first, isNew] = draft.lockOfId.try_emplace({lock.tile, *lock.id}, index); !isNew) {
     const Lock& other = draft.design.locks[first->second];
-    draft.report(kResourceRule,
-                 fmt::format("{} has id {} of {}, which {} has too", lock.name, *lock.id,
-                             draft.nameOf(lock.tile), other.name),
-                 {lock.location, noted(other.location, other.name)});
+    draft.report(kResourceRule, fmt::format("two locks of {} have id {}", draft.nameOf(lock.tile), *lock.id),
+                 {lock.location, noted(other.location, "the other")});
   }
 }
 

@@ -81,12 +81,12 @@ class SlotMaker {
       return;
     }
     slot.hostBuffer = descriptor_.buffer.index;
-    const std::string name = buffer.name.empty() ? "the argument" : quote(buffer.name);
+    const std::string name = buffer.name.empty() ? "the host buffer" : quote(buffer.name);
     checkStart(name, buffer.offsetBytes);
     std::optional<Violation> overrun = overrunOf(slot, name, buffer.type);
     if (!overrun) return;
     // Nothing holds a host to the declared type, and designs that pass on hardware understate it.
-    const bool mayBeLarger = buffer.name.empty() && slot.fields.address >= 0;
+    const bool mayBeLarger = buffer.name.empty() && descriptor_.mayBeLinear && slot.fields.address >= 0;
     if (mayBeLarger) overrun->message += " by its type: the host must pass a larger buffer";
     refuse(*overrun, mayBeLarger ? Severity::Warning : Severity::Error);
   }

@@ -92,7 +92,7 @@ TEST(Locks, HaveIdsOfTheirOwn) {
   Sketch sketch;
   sketch.lock(kMemory, 63);
   sketch.lock(kMemory, 63);
-  EXPECT_THAT(sketch.findings(), isOnly("2 aie.resource", "which l0 has too"));
+  EXPECT_THAT(sketch.findings(), isOnly("2 aie.resource", "two locks of memory tile (0, 1) have id 63"));
   sketch.design.locks[1].id = 64;
   EXPECT_THAT(sketch.findings(), isOnly("2 aie.resource", "locks 0 to 63"));
 }
