@@ -1,3 +1,4 @@
+#include "compiler-bridge/aie/amdaie/to_aie.h"
 #include "compiler-bridge/aie/passes/passes.h"
 #include "compiler-bridge/frontend/passes.h"
 
@@ -31,6 +32,7 @@ void registerPasses() {
   if (std::exchange(isDone, true)) return;
   mlir::registerAllPasses();
   mlir::registerPass(createToLinalgPass);
+  mlir::registerPass(createLowerToAiePass);
   amdaie::registerDmaPasses();
   mlir::registerPass(createNormalizeDesignPass);
 }

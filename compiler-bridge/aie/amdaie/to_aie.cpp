@@ -39,8 +39,12 @@ amdaie::WorkgroupOp workgroupOf(mlir::func::FuncOp function) {
   return workgroup;
 }
 
+bool hasWorkgroup(mlir::func::FuncOp function) {
+  return !function.isExternal() && !function.getOps<amdaie::WorkgroupOp>().empty();
+}
+
 mlir::func::FuncOp functionOf(const ArrayProgram& program) {
-  return *program.module.get().getOps<mlir::func::FuncOp>().begin();
+  return *llvm::find_if(program.module.get().getOps<mlir::func::FuncOp>(), hasWorkgroup);
 }
 
 class LowerToAiePass : public mlir::PassWrapper<LowerToAiePass, mlir::OperationPass<mlir::ModuleOp>> {
@@ -57,7 +61,7 @@ class LowerToAiePass : public mlir::PassWrapper<LowerToAiePass, mlir::OperationP
 
   void runOnOperation() override {
     for (auto function : llvm::make_early_inc_range(getOperation().getOps<mlir::func::FuncOp>())) {
-      if (function.isExternal() || function.getOps<amdaie::WorkgroupOp>().empty()) continue;
+      if (!hasWorkgroup(function)) continue;
       try {
         const hal::ExecutableTargetAttr target = hal::targetOf(function);
         if (!target || target.getDevice().empty())

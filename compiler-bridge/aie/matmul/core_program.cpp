@@ -2,6 +2,7 @@
 
 #include <mlir/Dialect/Arith/Utils/Utils.h>
 #include <mlir/Dialect/Utils/StaticValueUtils.h>
+#include <mlir/IR/Iterators.h>
 
 namespace tilegauge::compiler {
 namespace {
@@ -19,19 +20,10 @@ Value window(Builder& b, Value memory, mlir::OpFoldResult offset, ArrayRef<int64
 }
 
 /// Bytes as elements of a type.
-Value viewOf(Builder& b, Value bytes, Type element) {
-  const auto type = mlir::MemRefType::get(sizeOf(bytes) / bytesOf(element), element, AffineMap(),
+Value viewOf(Builder& b, Value bytes, int64_t skipped, Type element) {
+  const auto type = mlir::MemRefType::get((sizeOf(bytes) - skipped) / bytesOf(element), element, AffineMap(),
                                           cast<mlir::MemRefType>(bytes.getType()).getMemorySpace());
-  return memref::ViewOp::create(b, type, bytes, b.zero(b.getIndexType()), ValueRange());
-}
-
-void eraseIfUnused(Value view) {
-  while (view.use_empty()) {
-    Operation* op = view.getDefiningOp();
-    view = op->getOperand(0);
-    op->erase();
-    if (!view.getDefiningOp<memref::ViewOp>()) return;
-  }
+  return memref::ViewOp::create(b, type, bytes, b.integer(skipped, b.getIndexType()), ValueRange());
 }
 
 /// The part from `begin` to `end` of one dimension.
@@ -100,6 +92,10 @@ class CoreProgram {
       receiveAll(b, true);
       repeat(b, g_.passesOfColumn(), [&](const Index&) { pass(b); });
     });
+    // Such as the view of an extra that only one of the start and the finish reads.
+    b.getInsertionBlock()->walk<mlir::WalkOrder::PostOrder, mlir::ReverseIterator>([](Operation* op) {
+      if (mlir::isOpTriviallyDead(op)) op->erase();
+    });
   }
 
  private:
@@ -153,26 +149,38 @@ class CoreProgram {
     }
   }
 
-  /// Undoes the packing of the object that the parcel came in.
+  /// Where the core's own part starts in the stream.
+  int64_t startOfPart(const Parcel& parcel) const { return ports_.column * parcel.partBytes % parcel.bytes; }
+
+  /// Undoes the packing of the rows that hold the core's part.
   void receive(Builder& b, const Parcel& parcel, Value staging) const {
     const OperandFlow& carrier = g_.operands[kM];
     const Value connection = ports_.operands[kM];
     const int64_t k = tiling_.core[kK];
-    const int64_t trips = carrier.held / k;
-    const int64_t own = ports_.column % parcel.count;
-    discard(b, own * trips, connection);
-    repeat(b, parcel.trips, [&](const Index& trip) {
-      const Value tile = Workgroup::acquire(b, connection);
-      const ArrayRef<int64_t> shape = shapeOf(tile);
-      const std::array sizes{shape[0], parcel.rows, shape[3]};
-      const Value from = window(b, tile, b.getIndexAttr(0), sizes, {sizeOf(tile) / shape[0], shape[3], 1});
-      const Value offset = b.emit(trip * (carrier.isAlongK ? k : k * carrier.width), b.getIndexType());
-      const Value to = window(b, viewOf(b, staging, elementOf(tile)), mlir::getAsOpFoldResult(offset), sizes,
-                              {shape[3], carrier.rectangle(carrier.width, carrier.held)[1], 1});
-      linalg::CopyOp::create(b, from, to);
-      Workgroup::release(b, connection);
-    });
-    discard(b, (parcel.count - own) * trips - parcel.trips, connection);
+    const int64_t pitch = carrier.rowBytes() / carrier.elementBytes;
+    // A band of tiles lies side by side in the stream.
+    const int64_t rowsOfBand = carrier.rectangle(carrier.width, k)[0];
+    const int64_t tilesOfBand = carrier.isAlongK ? carrier.held / k : 1;
+    const int64_t first = startOfPart(parcel) / carrier.rowBytes();
+    const int64_t end = divideCeilSigned(startOfPart(parcel) + parcel.partBytes, carrier.rowBytes());
+    discard(b, first / rowsOfBand * tilesOfBand, connection);
+    for (int64_t row = first, rows = 0; row < end; row += rows) {
+      rows = std::min(end - row, rowsOfBand - row % rowsOfBand);
+      repeat(b, tilesOfBand, [&](const Index& number) {
+        const Value tile = Workgroup::acquire(b, connection);
+        const int64_t width = shapeOf(tile).back();
+        const std::array sizes{shapeOf(tile).front(), rows, width};
+        const Value from =
+            window(b, tile, b.getIndexAttr(row % rowsOfBand * width), sizes, {rowsOfBand * width, width, 1});
+        const Value offset = b.emit(number * k + (row - first) * pitch, b.getIndexType());
+        linalg::CopyOp::create(b, from,
+                               window(b, viewOf(b, staging, 0, elementOf(tile)),
+                                      mlir::getAsOpFoldResult(offset), sizes, {width, pitch, 1}));
+        Workgroup::release(b, connection);
+      });
+    }
+    discard(b, parcel.objects * carrier.held / k - divideCeilSigned(end, rowsOfBand) * tilesOfBand,
+            connection);
   }
 
   /// Leaves out the first `skipped` of the tiles' k.
@@ -236,9 +244,9 @@ class CoreProgram {
         strides.push_back(everyStride[loop]);
         indices.back().push_back(all[loop]);
       }
-      const int64_t offset = parcel.byColumn && !parcel.byRow ? ports_.column * tiling_.core[kN] : 0;
-      memories.push_back(
-          window(b, viewOf(b, staging, extra.place.element), b.getIndexAttr(offset), sizes, strides));
+      const Value part =
+          viewOf(b, staging, startOfPart(parcel) % g_.operands[kM].rowBytes(), extra.place.element);
+      memories.push_back(window(b, part, b.getIndexAttr(0), sizes, strides));
     }
     if (sums && sums != output) memories.push_back(sums);
     memories.push_back(output);
@@ -246,7 +254,6 @@ class CoreProgram {
     generic(b, memories, indices, 4, 0, [&](ValueRange elements) {
       return payload(elements[extras.size()], elements.take_front(extras.size()));
     });
-    for (const Value view : ValueRange(memories).take_front(extras.size())) eraseIfUnused(view);
   }
 
   void start(Builder& b, Value sums) const {

@@ -64,7 +64,8 @@ class Cost {
       const int64_t rank = flow.isAlongK && g_.blocks(kK) > 1 ? 3 : 2;
       tasks += flow.fifos * (hasTail ? 2 : 1) * tasksOf(side, isInterrupted ? kRankOfTask : rank, loads);
     }
-    return taskCycles() * (tasks / passes() + 2 * tiling_.cores[kM] * parcelObjects());
+    return taskCycles() *
+           (tasks / passes() + 2 * tiling_.cores[kM] * eachPass([](const Parcel&) { return 1; }));
   }
 
   /// Until the first trip can start, and after the last has ended.
@@ -77,8 +78,8 @@ class Cost {
       together += flow.fifos * moving(side, flow.rectangle(flow.span(), flow.held));
     }
     const double last = moving(Product::kResult, {tiling_.cores[kM] * tiling_.core[kM], tiling_.core[kN]});
-    const int64_t tasks = g_.operands[kM].fifos + g_.operands[kN].fifos +
-                          2 * tiling_.cores[kM] * (g_.parcelObjects(true) + g_.parcelObjects(false));
+    const int64_t tasks =
+        g_.operands[kM].fifos + g_.operands[kN].fifos + 2 * tiling_.cores[kM] * std::ssize(g_.parcels);
     return std::max(first, together) + tasks * taskCycles() + stream(tileBytes()) +
            std::max(stream(tiling_.cores[kM] * tileBytes()), last * tiling_.cores[kN]);
   }
@@ -128,15 +129,17 @@ class Cost {
     return tasks;
   }
 
-  /// In a pass, on average.
-  double parcelObjects() const {
-    return g_.parcelObjects(false) + 1.0 * g_.parcelObjects(true) / g_.passesOfColumn();
+  /// The sum over the parcels that a pass takes, on average.
+  double eachPass(function_ref<int64_t(const Parcel&)> amount) const {
+    double sum = 0;
+    for (const Parcel& parcel : g_.parcels)
+      sum += 1.0 * amount(parcel) / (parcel.isKept ? g_.passesOfColumn() : 1);
+    return sum;
   }
   double stream(double bytes) const { return bytes / spec_.stream.bytesPerCycle; }
   int64_t tileBytes() const { return g_.tileElements() * g_.resultBytes(); }
   double parcelBytes() const {
-    const OperandFlow& carrier = g_.operands[kM];
-    return parcelObjects() * carrier.width * carrier.held * carrier.elementBytes;
+    return eachPass(std::mem_fn(&Parcel::objects)) * g_.operands[kM].shareBytes();
   }
   double bytesToCore(size_t side) const {
     const OperandFlow& flow = g_.operands[side];

@@ -83,10 +83,8 @@ class Distribution {
 
   /// The body is given null in place of the variable if there is one trip.
   void loop(int64_t trips, function_ref<void(Value)> body) {
-    if (trips == 1) {
-      body(nullptr);
-      return;
-    }
+    if (trips == 1) body(nullptr);
+    if (trips <= 1) return;
     const auto index = [&](int64_t value) { return b_.integer(value, b_.getIndexType()); };
     auto op = scf::ForOp::create(b_, index(0), index(trips), index(1));
     const Builder::InsertionGuard outside(b_);

@@ -42,17 +42,11 @@ Parcel ProductGeometry::parcelOf(const MatrixLayout& extra) const {
   const OperandFlow& carrier = operands[kM];
   Parcel parcel{extra.strides[0] != 0, extra.strides[1] != 0};
   parcel.isKept = !parcel.byRow && extra.batchStride == 0;
-  parcel.count = parcel.byRow && parcel.byColumn ? tiling.cores[kN] : 1;
-  const int64_t columns = parcel.byColumn ? tiling.core[kN] * tiling.cores[kN] / parcel.count : 1;
-  parcel.bytes = std::max((parcel.byRow ? carrier.width : 1) * columns * extra.elementBytes, aie::kWordBytes);
-
-  const int64_t k = tiling.core[kK];
-  const int64_t elements = divideCeilSigned(parcel.bytes, carrier.elementBytes);
-  const int64_t rows = divideCeilSigned(elements, carrier.rectangle(carrier.width, carrier.held)[1]);
-  parcel.trips = divideCeilSigned(carrier.isAlongK ? std::min(elements, carrier.held) : rows, k);
-  parcel.rows = carrier.isAlongK ? rows : std::min(rows, k);
-  parcel.stagingBytes =
-      parcel.trips * parcel.rows * carrier.rectangle(carrier.width, k)[1] * carrier.elementBytes;
+  const int64_t elements = (parcel.byRow ? carrier.width : 1) * (parcel.byColumn ? tiling.core[kN] : 1);
+  parcel.partBytes = std::max(elements * extra.elementBytes, aie::kWordBytes);
+  parcel.bytes = parcel.partBytes * (parcel.byColumn ? tiling.cores[kN] : 1);
+  parcel.objects = divideCeilSigned(parcel.bytes, carrier.shareBytes());
+  parcel.stagingBytes = (divideCeilSigned(parcel.partBytes, carrier.rowBytes()) + 1) * carrier.rowBytes();
   return parcel;
 }
 
@@ -69,7 +63,7 @@ int64_t ProductGeometry::startOfTile(size_t side, int64_t core, int64_t pass) co
 
 int64_t ProductGeometry::parcelObjects(bool kept) const {
   int64_t objects = 0;
-  for (const Parcel& parcel : parcels) objects += parcel.isKept == kept ? parcel.count : 0;
+  for (const Parcel& parcel : parcels) objects += parcel.isKept == kept ? parcel.objects : 0;
   return objects;
 }
 
@@ -132,8 +126,9 @@ std::optional<Shortage> ProductGeometry::shortageOn(const aie::Spec& spec) const
   const int64_t trips = tiling.depth / tiling.core[kK];
   if (trips > wrap) return Shortage{"trips of a descriptor's dimension", trips, wrap};
   for (const Parcel& parcel : parcels) {
-    const bool isOneRun = left.repeats == 1 && (left.isAlongK || left.group == 1);
-    const int64_t room = isOneRun ? left.width * left.held * left.elementBytes : 0;
+    // Rows of cores that share a fifo take turns in its stream, and a parcel must come in one turn.
+    if (left.repeats == 1 && left.group == 1) break;
+    const int64_t room = left.repeats == 1 && left.isAlongK ? left.shareBytes() : 0;
     if (parcel.bytes > room) return Shortage{"bytes in one object for a fused operand", parcel.bytes, room};
   }
   for (int64_t fifo = 0; fifo < left.fifos; ++fifo) {

@@ -28,21 +28,22 @@ struct OperandFlow {
   }
   int64_t span() const { return panels * group * width; }
   int64_t objectBytes() const { return span() * held * elementBytes; }
+  /// What one row or column of cores gets of a panel.
+  int64_t shareBytes() const { return width * held * elementBytes; }
+  int64_t rowBytes() const { return rectangle(width, held)[1] * elementBytes; }
 };
 
-/// A core has only two channels in, so the tile of an extra comes at the start of one more object of the left
-/// operand, from which the core copies it out.
+/// A core has only two channels in, so an extra comes in further objects of the left operand. They hold a
+/// part for each column of cores, one after the other, and each core copies out the rows that its own is in.
 struct Parcel {
   bool byRow = false;
   bool byColumn = false;
   /// Whether it serves a whole column of blocks, as a bias does, and not just one pass.
   bool isKept = false;
-  /// One for each column of cores if it varies both ways. Otherwise a row of cores shares one.
-  int64_t count = 1;
+  int64_t partBytes = 0;
+  /// Of all parts. If it does not vary along n, the cores share one.
   int64_t bytes = 0;
-  /// The first `trips` tiles of the object hold it, in their first `rows` rows.
-  int64_t trips = 0;
-  int64_t rows = 0;
+  int64_t objects = 0;
   int64_t stagingBytes = 0;
 };
 

@@ -75,26 +75,27 @@ class Listing {
 
   void parcels(bool kept) {
     for (const auto [extra, each] : llvm::enumerate(g_.parcels)) {
-      for (int64_t column = 0; each.isKept == kept && column < each.count; ++column) {
-        for (int64_t row = 0; row < tiling_.cores[kM]; ++row) parcel(extra, row, column);
-      }
+      for (int64_t row = 0; each.isKept == kept && row < tiling_.cores[kM]; ++row) parcel(extra, row);
     }
   }
 
-  /// The rest of the object is filled from the left operand, and not read.
-  void parcel(size_t extra, int64_t row, int64_t column) {
+  /// The rest of its last object is filled from the left operand, and not read.
+  void parcel(size_t extra, int64_t row) {
     const Parcel& parcel = g_.parcels[extra];
     const size_t matrix = Product::kFirstExtra + extra;
     const MatrixLayout& layout = g_.problem.matrices[matrix];
     const OperandFlow& carrier = g_.operands[kM];
     const OperandFlow& right = g_.operands[kN];
     std::vector<pattern::Dimension> dimensions{{parcel.bytes / layout.elementBytes, 1}};
-    if (parcel.byColumn && parcel.byRow) dimensions = {{carrier.width, layout.strides[0]}, {right.width, 1}};
-    if (parcel.byColumn && !parcel.byRow)
-      dimensions = {{right.fifos, right.span()}, {right.group * right.width, 1}};
+    if (parcel.byColumn) {
+      dimensions = {{right.fifos, right.span()},
+                    {right.group, right.width},
+                    {parcel.byRow ? carrier.width : 1, layout.strides[0]},
+                    {right.width, 1}};
+    }
     const Value connection = connections_.operands[kM][row / carrier.group];
-    move(connection, matrix, {startOf(kM, row), startOf(kN, column)}, dimensions);
-    const int64_t rest = carrier.width * carrier.held - parcel.bytes / carrier.elementBytes;
+    move(connection, matrix, {startOf(kM, row), startOf(kN, 0)}, dimensions);
+    const int64_t rest = (parcel.objects * carrier.shareBytes() - parcel.bytes) / carrier.elementBytes;
     workgroup_.transfer(connection, product_.matrices[Product::kLhs].place, {0, {{rest, 1}}});
   }
 

@@ -162,11 +162,8 @@ class Search {
     // An operand stays in L2 over several passes only if all of its k does.
     if (tiling_.passes[kM] * tiling_.passes[kN] > 1) return {balanced(extent, k, extent)};
     TileSizes sizes;
-    for (const int64_t trips : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64}) {
-      // An object may have to be larger than the product, to carry an extra.
-      sizes.push_back(trips * k > 2 * extent && !problem_.extras().empty() ? trips * k
-                                                                           : balanced(trips * k, k, extent));
-    }
+    for (const int64_t trips : {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64})
+      sizes.push_back(balanced(trips * k, k, extent));
     return distinct(sizes);
   }
 
