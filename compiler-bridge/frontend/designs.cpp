@@ -21,7 +21,8 @@ constexpr uint64_t kMaxBindings = 1024;
 
 template <typename Test>
 bool holds(mlir::Operation* root, Test test) {
-  return root->walk([&](mlir::Operation* op) { return mlir::WalkResult(mlir::failure(test(op))); }).wasInterrupted();
+  return root->walk([&](mlir::Operation* op) { return mlir::WalkResult(mlir::failure(test(op))); })
+      .wasInterrupted();
 }
 
 bool isAmdaie(mlir::Operation* op) { return op->getName().getDialectNamespace() == "amdaie"; }
@@ -50,7 +51,8 @@ llvm::StringRef deviceNamedBy(mlir::Operation* op) {
   if (auto device = mlir::dyn_cast<aie_ir::DeviceOp>(op)) return device.getMachine();
   if (!mlir::isa<mlir::ModuleOp, mlir::func::FuncOp, hal::ExecutableVariantOp>(op)) return {};
   for (const mlir::NamedAttribute attribute : op->getAttrDictionary()) {
-    if (const auto target = mlir::dyn_cast<hal::ExecutableTargetAttr>(attribute.getValue())) return target.getDevice();
+    if (const auto target = mlir::dyn_cast<hal::ExecutableTargetAttr>(attribute.getValue()))
+      return target.getDevice();
     const auto name = mlir::dyn_cast<mlir::StringAttr>(attribute.getValue());
     if (name && attribute.getName().strref().ends_with("target_device")) return name;
   }
@@ -62,8 +64,10 @@ llvm::StringRef deviceNamedBy(mlir::Operation* op) {
 bool isDevice(mlir::Operation* op) { return mlir::isa<aie_ir::DeviceOp>(op); }
 
 bool isDesignEntry(mlir::Operation* op) {
-  if (auto device = mlir::dyn_cast<aie_ir::DeviceOp>(op)) return device.getOps<aie_ir::RuntimeSequenceOp>().empty();
-  return mlir::isa<aie_ir::RuntimeSequenceOp>(op) || (mlir::isa<mlir::func::FuncOp>(op) && holds(op, isAmdaie));
+  if (auto device = mlir::dyn_cast<aie_ir::DeviceOp>(op))
+    return device.getOps<aie_ir::RuntimeSequenceOp>().empty();
+  return mlir::isa<aie_ir::RuntimeSequenceOp>(op) ||
+         (mlir::isa<mlir::func::FuncOp>(op) && holds(op, isAmdaie));
 }
 
 bool configuresOthers(mlir::Operation* entry) {
@@ -75,7 +79,8 @@ std::vector<Parameter> parametersOfDesign(mlir::Operation* entry) {
   entry->walk([&](hal::InterfaceBindingSubspanOp subspan) { subspans.push_back(subspan); });
   if (!subspans.empty()) return parametersOfBindings(subspans);
   std::vector<Parameter> parameters;
-  for (const mlir::Type type : entry->getRegion(0).getArgumentTypes()) parameters.push_back(describe(type, entry));
+  for (const mlir::Type type : entry->getRegion(0).getArgumentTypes())
+    parameters.push_back(describe(type, entry));
   return parameters;
 }
 
@@ -87,9 +92,10 @@ std::optional<NamedDevice> deviceOf(const Source& source) {
     if (!named && !name.empty()) named = {name.str(), toLocation(op->getLoc())};
   });
   if (named && named->name == "NPUDEVICE") {
-    throw InputError(named->location,
-                     "NPUDEVICE stands for a device that mlir-aie's test scripts fill in; name it with --machine, "
-                     "such as --machine npu1_1col or --machine npu2_1col");
+    throw InputError(
+        named->location,
+        "NPUDEVICE stands for a device that mlir-aie's test scripts fill in; name it with --machine, "
+        "such as --machine npu1_1col or --machine npu2_1col");
   }
   return named;
 }

@@ -25,7 +25,8 @@ bool isCallable(mlir::Operation* op) {
 
 /// What has none gets the name that mlir-aie gives it.
 llvm::StringRef nameOf(mlir::Operation* op) {
-  if (const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName())) return name;
+  if (const auto name = op->getAttrOfType<mlir::StringAttr>(mlir::SymbolTable::getSymbolAttrName()))
+    return name;
   return isDevice(op) ? "main" : isDesignEntry(op) ? "sequence" : "";
 }
 
@@ -103,8 +104,7 @@ std::vector<Callable> findCallables(mlir::ModuleOp module) {
 std::vector<Callable> findEntries(mlir::ModuleOp module) {
   std::vector<Callable> entries = findCallables(module);
   prefer(entries, [](const Callable& callable) {
-    return mlir::SymbolTable::getSymbolVisibility(callable.op) !=
-           mlir::SymbolTable::Visibility::Private;
+    return mlir::SymbolTable::getSymbolVisibility(callable.op) != mlir::SymbolTable::Visibility::Private;
   });
   return entries;
 }
@@ -148,8 +148,10 @@ Parameter describe(mlir::Type type, mlir::Operation* op) {
 
 void refuseDesign(const Callable& callable) {
   if (!isDesignEntry(callable.op)) return;
-  unsupported(callable.op, fmt::format("{} is a design for an AIE array, and runs on such a machine only, such as "
-                                       "npu1 or npu2", callable.name));
+  unsupported(callable.op,
+              fmt::format("{} is a design for an AIE array, and runs on such a machine only, such as "
+                          "npu1 or npu2",
+                          callable.name));
 }
 
 Entry describe(const Callable& callable) {

@@ -19,7 +19,7 @@ Source::Source(std::string_view contents, const std::string& file) : parsed_(std
   const auto load = [&] {
     parsed_->module = readModule(program, file, *parsed_->context);
     parsed_->verdict = verifyAndLint(*parsed_->module);
-    if (!parsed_->verdict.hasError()) normalizeDesign(*parsed_->module);
+    if (!parsed_->verdict.hasError()) parsed_->verdict.notChecked = normalizeDesign(*parsed_->module);
   };
   rehearseReading(program, file, load);
   load();

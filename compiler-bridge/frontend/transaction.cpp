@@ -52,8 +52,9 @@ std::vector<uint32_t> wordsOf(aie_ir::DeviceOp device) {
     bytes = dense.getRawData();
   }
   if (bytes.size() < kHeaderWords * sizeof(uint32_t)) {
-    unsupported(device, "this device's control code is in npu_instructions, whose 32-bit words are not in the file; "
-                        "print the program with its resources");
+    unsupported(device,
+                "this device's control code is in npu_instructions, whose 32-bit words are not in the file; "
+                "print the program with its resources");
   }
   std::vector<uint32_t> words(bytes.size() / sizeof(uint32_t));
   std::memcpy(words.data(), bytes.data(), words.size() * sizeof(uint32_t));
@@ -63,11 +64,13 @@ std::vector<uint32_t> wordsOf(aie_ir::DeviceOp device) {
 aie_ir::RuntimeSequenceOp sequenceFor(aie_ir::DeviceOp device) {
   const auto name = device->getAttrOfType<mlir::StringAttr>("runtime_sequence_name");
   const auto sequences = llvm::to_vector(device.getOps<aie_ir::RuntimeSequenceOp>());
-  if (sequences.size() > 1) unsupported(device, "npu_instructions beside several runtime sequences is not supported");
+  if (sequences.size() > 1)
+    unsupported(device, "npu_instructions beside several runtime sequences is not supported");
   if (!sequences.empty()) return sequences.front();
   auto builder = mlir::OpBuilder::atBlockEnd(device.getBody());
   if (device.getBody()->mightHaveTerminator()) builder.setInsertionPoint(&device.getBody()->back());
-  return aie_ir::RuntimeSequenceOp::create(builder, device.getLoc(), name ? name.getValue() : "", mlir::TypeRange());
+  return aie_ir::RuntimeSequenceOp::create(builder, device.getLoc(), name ? name.getValue() : "",
+                                           mlir::TypeRange());
 }
 
 class Decoder {
@@ -81,8 +84,9 @@ class Decoder {
 
   void decode(llvm::ArrayRef<uint32_t> words) {
     if ((words[0] & 0xFFFF) != kVersion) {
-      unsupported(device_, fmt::format("npu_instructions is a transaction of version {}.{}, and only 0.1 is read",
-                                       byteOf(words[0], 0), byteOf(words[0], 1)));
+      unsupported(device_,
+                  fmt::format("npu_instructions is a transaction of version {}.{}, and only 0.1 is read",
+                              byteOf(words[0], 0), byteOf(words[0], 1)));
     }
     size_t position = kHeaderWords;
     for (uint32_t index = 0; index < words[2]; ++index) {
@@ -90,7 +94,8 @@ class Decoder {
       add(instruction);
       position += instruction.size();
     }
-    if (position != words.size()) refuse(fmt::format("its header counts {} instructions, and more follow", words[2]));
+    if (position != words.size())
+      refuse(fmt::format("its header counts {} instructions, and more follow", words[2]));
   }
 
  private:
@@ -100,11 +105,13 @@ class Decoder {
 
   llvm::ArrayRef<uint32_t> instructionAt(llvm::ArrayRef<uint32_t> words, size_t position) const {
     const llvm::ArrayRef<uint32_t> rest = words.drop_front(position);
-    if (rest.empty()) refuse(fmt::format("it ends before the {} instructions that its header counts", words[2]));
+    if (rest.empty())
+      refuse(fmt::format("it ends before the {} instructions that its header counts", words[2]));
     const std::optional<Layout> layout = layoutOf(byteOf(rest[0], 0));
     if (!layout) {
-      unsupported(device_, fmt::format("word {} of npu_instructions has the opcode {:#x}, which is not modelled",
-                                       position, byteOf(rest[0], 0)));
+      unsupported(device_,
+                  fmt::format("word {} of npu_instructions has the opcode {:#x}, which is not modelled",
+                              position, byteOf(rest[0], 0)));
     }
     const size_t size = rest.size() < layout->leastWords ? 0 : rest[layout->sizeWord] / sizeof(uint32_t);
     if (size < layout->leastWords || size > rest.size()) {
@@ -129,10 +136,12 @@ class Decoder {
         return create(aiex_ir::MaskWrite32Op::getOperationName(), {},
                       {word("address", 2), word("value", 4), word("mask", 5)});
       case BlockWrite:
-        return create(aiex_ir::BlockWriteOp::getOperationName(), constant(words.drop_front(4)), word("address", 2));
+        return create(aiex_ir::BlockWriteOp::getOperationName(), constant(words.drop_front(4)),
+                      word("address", 2));
       case Sync: {
         const aie::ChannelId channel = {{byteOf(words[2], 2), byteOf(words[2], 1)},
-                                        static_cast<aie::Direction>(words[2] & 1), byteOf(words[3], 3)};
+                                        static_cast<aie::Direction>(words[2] & 1),
+                                        byteOf(words[3], 3)};
         aiex_ir::SyncOp::create(builder_, location, channel, byteOf(words[3], 2), byteOf(words[3], 1));
         return;
       }
@@ -146,12 +155,14 @@ class Decoder {
   mlir::Value constant(llvm::ArrayRef<uint32_t> words) {
     const auto count = static_cast<int64_t>(words.size());
     const auto type = mlir::MemRefType::get(count, builder_.getI32Type());
-    const auto value = mlir::DenseElementsAttr::get(mlir::RankedTensorType::get(count, builder_.getI32Type()), words);
+    const auto value =
+        mlir::DenseElementsAttr::get(mlir::RankedTensorType::get(count, builder_.getI32Type()), words);
     mlir::memref::GlobalOp& global = globals_[value];
     if (!global) {
       mlir::OpBuilder before(sequence_);
-      global = mlir::memref::GlobalOp::create(before, sequence_.getLoc(), fmt::format("block_{}", globals_.size()),
-                                              before.getStringAttr("private"), type, value, true, nullptr);
+      global =
+          mlir::memref::GlobalOp::create(before, sequence_.getLoc(), fmt::format("block_{}", globals_.size()),
+                                         before.getStringAttr("private"), type, value, true, nullptr);
       symbols_.insert(global);
     }
     return mlir::memref::GetGlobalOp::create(builder_, sequence_.getLoc(), type, global.getSymName());

@@ -5,6 +5,7 @@
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/sequence/run.h"
 #include "compiler-bridge/dialects/aiex/register_ops.h"
+#include "isa/aie/registers.h"
 #include "isa/pattern/saturating.h"
 
 // The ops of a runtime sequence that act on registers and words of memory.
@@ -20,7 +21,8 @@ constexpr uint32_t kOffsetMask = 0xFFFFF;
 constexpr int64_t kWordsOfStep = 64;
 
 aie::TileId tileAt(uint32_t address) {
-  return {static_cast<int32_t>(address >> kColumnShift), static_cast<int32_t>((address >> kRowShift) & kRowMask)};
+  return {static_cast<int32_t>(address >> kColumnShift),
+          static_cast<int32_t>((address >> kRowShift) & kRowMask)};
 }
 
 /// Programs write the 7-bit field either as its bits or as its value.
@@ -30,7 +32,8 @@ aie::BufferDescriptor fieldsOf(aiex_ir::WriteBdOp op, aie::TileKind kind) {
   const bool countsBytes = kind != aie::TileKind::Memory;
   if (countsBytes && op.getBufferOffset() % aie::kWordBytes != 0) {
     refuse(op, "aie.dma-alignment",
-           fmt::format("buffer_offset is {} bytes, which is no whole number of 32-bit words", op.getBufferOffset()));
+           fmt::format("buffer_offset is {} bytes, which is no whole number of 32-bit words",
+                       op.getBufferOffset()));
   }
   const auto real = [](int64_t stored) { return pattern::plus(stored, 1); };
   aie::BufferDescriptor fields = {
@@ -82,15 +85,18 @@ class Registers {
     const auto [column, row, direction, channel, columns, rows] =
         std::tuple(scalars[0], scalars[1], scalars[2], scalars[3], scalars[4], scalars[5]);
     if (direction != 0 && direction != 1) {
-      refuse(op, "invalid-ir", fmt::format("the direction is {} where 0 (S2MM) or 1 (MM2S) is needed", direction));
+      refuse(op, "invalid-ir",
+             fmt::format("the direction is {} where 0 (S2MM) or 1 (MM2S) is needed", direction));
     }
     if (!llvm::isUInt<8>(columns) || !llvm::isUInt<8>(rows)) {
-      refuse(op, "invalid-ir", fmt::format("{} columns and {} rows, where each count has 8 bits", columns, rows));
+      refuse(op, "invalid-ir",
+             fmt::format("{} columns and {} rows, where each count has 8 bits", columns, rows));
     }
     for (int32_t i = 0; i < columns; ++i) {
       for (int32_t j = 0; j < rows; ++j) {
         run_.add(op, sequence::Sync{{{narrowed(column) + i, narrowed(row) + j},
-                                     static_cast<aie::Direction>(direction), narrowed(channel)}});
+                                     static_cast<aie::Direction>(direction),
+                                     narrowed(channel)}});
       }
     }
   }
@@ -113,7 +119,25 @@ class Registers {
     if (!memory) return;
     const auto address = static_cast<uint32_t>(run_.values.numberOf(op.getRegister(), op));
     const int64_t plusBytes = pattern::plus(memory->offsetBytes, run_.values.numberOf(op.getPlusBytes(), op));
-    run_.add(op, sequence::PatchAddress{tileAt(address), address & kOffsetMask, memory->buffer.index, plusBytes});
+    run_.add(op,
+             sequence::PatchAddress{tileAt(address), address & kOffsetMask, memory->buffer.index, plusBytes});
+  }
+
+  void take(aiex_ir::ChannelResetOp op) {
+    const aie::TileId tile = run_.table.tileOf(run_.values.originOf(op.getTile()), op);
+    const aie::TileKind kind = run_.spec.kindOf(tile);
+    if (kind == aie::TileKind::Shim) refuse(op, "invalid-ir", "a shim's channels have no reset");
+    if (op.getChannel() >= run_.spec.of(kind).channels) {
+      refuse(op, "aie.resource",
+             fmt::format("channel {} where a {} has {} in each direction", op.getChannel(), nameOf(kind),
+                         run_.spec.of(kind).channels));
+    }
+    const uint32_t control = offsetOf(kind, {.role = aie::Register::Role::ChannelControl,
+                                             .index = narrowed(op.getChannel()),
+                                             .direction = op.getDirection()});
+    for (const uint32_t level : {aie::kChannelReset, 0U}) {
+      write({.tile = tile, .offset = control, .mask = aie::kChannelReset}, {level});
+    }
   }
 
   /// Nothing else runs on the model's array.
@@ -124,7 +148,8 @@ class Registers {
  private:
   template <typename Op>
   llvm::SmallVector<int64_t> scalarsOf(Op op) const {
-    return llvm::map_to_vector(op.getScalars(), [&](mlir::OpFoldResult field) { return run_.values.numberOf(field, op); });
+    return llvm::map_to_vector(op.getScalars(),
+                               [&](mlir::OpFoldResult field) { return run_.values.numberOf(field, op); });
   }
 
   template <typename Op>
@@ -134,7 +159,8 @@ class Registers {
 
   sequence::WriteWords wordOf(llvm::StringRef symbol, int64_t index) const {
     const size_t buffer = run_.table.bufferNamed(symbol, op_);
-    if (!llvm::isUInt<30>(index)) refuse(op_, "out-of-bounds", fmt::format("@{} has no word {}", symbol.str(), index));
+    if (!llvm::isUInt<30>(index))
+      refuse(op_, "out-of-bounds", fmt::format("@{} has no word {}", symbol.str(), index));
     return {run_.design.buffers[buffer].tile, static_cast<uint32_t>(index * aie::kWordBytes), buffer};
   }
 
@@ -155,13 +181,18 @@ class Registers {
 
   std::vector<uint32_t> wordsOf(mlir::Value data) const {
     auto use = run_.values.originOf(data).getDefiningOp<mlir::memref::GetGlobalOp>();
-    auto global = use ? run_.symbols.lookupNearestSymbolFrom<mlir::memref::GlobalOp>(use, use.getNameAttr()) : nullptr;
-    const auto value = global ? mlir::dyn_cast_if_present<mlir::DenseIntElementsAttr>(global.getInitialValueAttr()) : nullptr;
+    auto global =
+        use ? run_.symbols.lookupNearestSymbolFrom<mlir::memref::GlobalOp>(use, use.getNameAttr()) : nullptr;
+    const auto value =
+        global ? mlir::dyn_cast_if_present<mlir::DenseIntElementsAttr>(global.getInitialValueAttr())
+               : nullptr;
     if (!value || !value.getElementType().isInteger(32)) {
-      refuse(op_, "invalid-ir", "the data of a block write must be a memref.global of i32 with an initial value");
+      refuse(op_, "invalid-ir",
+             "the data of a block write must be a memref.global of i32 with an initial value");
     }
     if (value.getNumElements() > kOffsetMask) {
-      refuse(op_, "out-of-bounds", fmt::format("{} words are more than any tile has", value.getNumElements()));
+      refuse(op_, "out-of-bounds",
+             fmt::format("{} words are more than any tile has", value.getNumElements()));
     }
     std::vector<uint32_t> words;
     for (const llvm::APInt& word : value) words.push_back(static_cast<uint32_t>(word.getZExtValue()));
@@ -196,7 +227,7 @@ bool takeRegisterOp(mlir::Operation* op, SequenceRun& run) {
   using namespace aiex_ir;
   return llvm::TypeSwitch<mlir::Operation*, bool>(op)
       .Case<Write32Op, MaskWrite32Op, BlockWriteOp, RtpWriteOp, SetLockOp, SyncOp, PushQueueOp, WriteBdOp,
-            AddressPatchOp, PreemptOp, ControlPacketOp>([&](auto known) {
+            AddressPatchOp, ChannelResetOp, PreemptOp, ControlPacketOp>([&](auto known) {
         Registers(op, run).take(known);
         return true;
       })

@@ -34,7 +34,8 @@ class Interpreter {
 
  private:
   [[noreturn]] static void refuseLength(mlir::Operation* op) {
-    unsupported(op, fmt::format("the runtime sequence executes more than {} ops, which is the limit", kMaxOps));
+    unsupported(op,
+                fmt::format("the runtime sequence executes more than {} ops, which is the limit", kMaxOps));
   }
 
   void execute(mlir::Operation* op) {
@@ -44,7 +45,8 @@ class Interpreter {
     } else if (auto repeat = mlir::dyn_cast<scf::WhileOp>(op)) {
       executeWhile(repeat);
     } else if (auto branch = mlir::dyn_cast<scf::IfOp>(op)) {
-      executeRegion(op, values_.integerOf(branch.getCondition(), op) ? branch.getThenRegion() : branch.getElseRegion());
+      executeRegion(
+          op, values_.integerOf(branch.getCondition(), op) ? branch.getThenRegion() : branch.getElseRegion());
     } else if (auto choice = mlir::dyn_cast<scf::IndexSwitchOp>(op)) {
       const llvm::ArrayRef<int64_t> cases = choice.getCases();
       const size_t taken = llvm::find(cases, values_.integerOf(choice.getArg(), op)) - cases.begin();
@@ -100,7 +102,8 @@ SequenceValues::Meaning scalarOf(const Argument& argument, mlir::Type type) {
   if (const auto* integer = std::get_if<Argument::Integer>(&argument.value)) {
     return llvm::SignExtend64(integer->value, width);
   }
-  if (const auto* scalar = std::get_if<Argument::Scalar>(&argument.value)) return llvm::SignExtend64(scalar->bits, width);
+  if (const auto* scalar = std::get_if<Argument::Scalar>(&argument.value))
+    return llvm::SignExtend64(scalar->bits, width);
   return SequenceValues::Unknown();
 }
 
@@ -109,7 +112,8 @@ SequenceValues::Meaning scalarOf(const Argument& argument, mlir::Type type) {
 void SequenceRun::add(mlir::Operation* op, Action action, int64_t weight) {
   size += weight;
   if (size > kMaxSteps) {
-    unsupported(op, fmt::format("the runtime sequence takes more than {} steps, which is the limit", kMaxSteps));
+    unsupported(op,
+                fmt::format("the runtime sequence takes more than {} steps, which is the limit", kMaxSteps));
   }
   steps.push_back({std::move(action), locationOf(op)});
 }

@@ -42,7 +42,9 @@ class Tasks {
     run_.add(op, sequence::StartTask{configure(named, {std::move(descriptor)}, runs, issuesToken)});
   }
 
-  void take(aiex_ir::DmaWaitOp op) { run_.add(op, sequence::Sync{run_.table.channelNamed(op.getSymbol(), op).channel}); }
+  void take(aiex_ir::DmaWaitOp op) {
+    run_.add(op, sequence::Sync{run_.table.channelNamed(op.getSymbol(), op).channel});
+  }
 
   void take(aiex_ir::ConfigureTaskOp op) {
     configure({channelOf(op), aie_ir::headerOf(op.getPacketAttr())}, chainOf(op.getBody()), runsOf(op),
@@ -50,8 +52,8 @@ class Tasks {
   }
 
   void take(aiex_ir::ConfigureTaskForOp op) {
-    configure(run_.table.channelNamed(op.getAlloc().getRootReference(), op), chainOf(op.getBody()), runsOf(op),
-              op.getIssueToken());
+    configure(run_.table.channelNamed(op.getAlloc().getRootReference(), op), chainOf(op.getBody()),
+              runsOf(op), op.getIssueToken());
   }
 
   void take(aiex_ir::StartBdChainOp op) { startChain(op, {channelOf(op)}); }
@@ -63,7 +65,8 @@ class Tasks {
     const size_t task = values_.taskOf(op.getTask(), op);
     const sequence::Step& step = run_.steps[run_.tasks[task]];
     if (!std::get<sequence::ConfigureTask>(step.action).issuesToken) {
-      throw Refusal("invalid-ir", "this waits for a task that issues no token; give the task issue_token = true",
+      throw Refusal("invalid-ir",
+                    "this waits for a task that issues no token; give the task issue_token = true",
                     {locationOf(op), step.location});
     }
     run_.add(op, sequence::AwaitTask{task});
@@ -77,21 +80,25 @@ class Tasks {
   }
 
   static void take(aiex_ir::ConfigureOp op) {
-    unsupported(op, fmt::format("a design of several configurations is not modelled; @{} can be run alone, with one "
-                                "of its sequences as the call's \"entry\"", op.getSymbol().str()));
+    unsupported(
+        op, fmt::format("a design of several configurations is not modelled; @{} can be run alone, with one "
+                        "of its sequences as the call's \"entry\"",
+                        op.getSymbol().str()));
   }
 
  private:
   /// A fragment that declares no channel at all still has its patterns judged, as those of a shim.
   NamedChannel channelOrStandIn(llvm::StringRef name) const {
-    if (!run_.table.channelSymbols.empty() || !run_.design.flows.empty()) return run_.table.channelNamed(name, op_);
+    if (!run_.table.channelSymbols.empty() || !run_.design.flows.empty())
+      return run_.table.channelNamed(name, op_);
     run_.leaveUnchecked("the channel @" + name.str(), "nothing declares it");
     return {{{run_.spec.shimColumns.front(), 0}, aie::Direction::MM2S, 0}};
   }
 
   template <typename Op>
   aie::ChannelId channelOf(Op op) const {
-    return {run_.table.tileOf(values_.originOf(op.getTile()), op), op.getDirection(), narrowed(op.getChannel())};
+    return {run_.table.tileOf(values_.originOf(op.getTile()), op), op.getDirection(),
+            narrowed(op.getChannel())};
   }
 
   template <typename Op>
@@ -118,7 +125,8 @@ class Tasks {
     pattern::Strided& access = descriptor.access;
     const int64_t viewBits = pattern::times(memory.offsetBytes, 8);
     if (viewBits % descriptor.elementBits != 0) {
-      refuse(op, "aie.dma-alignment", fmt::format("this view starts at byte {}, inside an element", memory.offsetBytes));
+      refuse(op, "aie.dma-alignment",
+             fmt::format("this view starts at byte {}, inside an element", memory.offsetBytes));
     }
     access.offset = viewBits / descriptor.elementBits;
     for (const auto [offset, size, stride] : llvm::zip(numbersOf(op.getStaticOffsets(), op.getOffsets()),
@@ -141,7 +149,8 @@ class Tasks {
   std::vector<aie::Descriptor> chainOf(mlir::Region& body) const {
     for (mlir::Operation& op : body.getOps()) {
       if (op.getName().getDialectNamespace() != "aie" && !values_.evaluate(&op)) {
-        refuse(&op, "invalid-ir", fmt::format("{} cannot stand among a task's descriptors", printed(op.getName())));
+        refuse(&op, "invalid-ir",
+               fmt::format("{} cannot stand among a task's descriptors", printed(op.getName())));
       }
     }
     // A chain that leads back to its start needs a block before it, since no branch may name the first.
@@ -156,19 +165,23 @@ class Tasks {
   template <typename Op>
   void startChain(Op op, const NamedChannel& named) {
     auto chain = run_.symbols.lookupNearestSymbolFrom<aie_ir::BdChainOp>(op, op.getSymbolAttr());
-    if (!chain) refuse(op, "invalid-ir", fmt::format("@{} is no aie.bd_chain of this device", op.getSymbol().str()));
+    if (!chain)
+      refuse(op, "invalid-ir", fmt::format("@{} is no aie.bd_chain of this device", op.getSymbol().str()));
     if (op.getArgs().getTypes() != chain.getBody().getArgumentTypes()) {
-      throw Refusal("invalid-ir", fmt::format("these arguments do not have the types that @{} takes", op.getSymbol().str()),
+      throw Refusal("invalid-ir",
+                    fmt::format("these arguments do not have the types that @{} takes", op.getSymbol().str()),
                     {locationOf(op), locationOf(chain)});
     }
     values_.bind(chain.getBody().getArguments(), op.getArgs());
-    run_.add(op, sequence::StartTask{configure(named, chainOf(chain.getBody()), pattern::plus(op.getRepeatCount(), 1),
-                                               op.getIssueToken())});
+    run_.add(op, sequence::StartTask{configure(named, chainOf(chain.getBody()),
+                                               pattern::plus(op.getRepeatCount(), 1), op.getIssueToken())});
   }
 
-  size_t configure(const NamedChannel& named, std::vector<aie::Descriptor> chain, int64_t runs, bool issuesToken) {
+  size_t configure(const NamedChannel& named, std::vector<aie::Descriptor> chain, int64_t runs,
+                   bool issuesToken) {
     for (aie::Descriptor& descriptor : chain) {
-      if (!descriptor.packet && named.channel.direction == aie::Direction::MM2S) descriptor.packet = named.packet;
+      if (!descriptor.packet && named.channel.direction == aie::Direction::MM2S)
+        descriptor.packet = named.packet;
     }
     const size_t task = run_.tasks.size();
     const auto weight = static_cast<int64_t>(chain.size());

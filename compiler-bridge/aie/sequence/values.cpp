@@ -18,9 +18,13 @@ namespace memref = mlir::memref;
 using llvm::APInt;
 using Result = std::optional<APInt>;
 
-bool isScalar(mlir::Type type) { return type.isIndex() || (type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 64); }
+bool isScalar(mlir::Type type) {
+  return type.isIndex() || (type.isIntOrFloat() && type.getIntOrFloatBitWidth() <= 64);
+}
 
-unsigned widthOf(mlir::Value value) { return value.getType().isIndex() ? 64 : value.getType().getIntOrFloatBitWidth(); }
+unsigned widthOf(mlir::Value value) {
+  return value.getType().isIndex() ? 64 : value.getType().getIntOrFloatBitWidth();
+}
 
 std::optional<int64_t> constantOf(mlir::Value value) {
   auto constant = value.getDefiningOp<arith::ConstantOp>();
@@ -52,7 +56,8 @@ Result applyMap(mlir::Operation* op, mlir::AffineMap map, llvm::ArrayRef<APInt> 
   llvm::SmallVector<int64_t> results;
   (void)map.partialConstantFold(constants, &results);
   if (results.empty()) refuse(op, "invalid-ir", "this map has no value for its operands");
-  return APInt(64, mlir::isa<mlir::affine::AffineMaxOp>(op) ? *llvm::max_element(results) : *llvm::min_element(results));
+  return APInt(64, mlir::isa<mlir::affine::AffineMaxOp>(op) ? *llvm::max_element(results)
+                                                            : *llvm::min_element(results));
 }
 
 Result compute(mlir::Operation* any, llvm::ArrayRef<APInt> in, unsigned width) {
@@ -70,12 +75,14 @@ Result compute(mlir::Operation* any, llvm::ArrayRef<APInt> in, unsigned width) {
       .Case([&](arith::MinUIOp) { return llvm::APIntOps::umin(in[0], in[1]); })
       .Case([&](arith::MaxSIOp) { return llvm::APIntOps::smax(in[0], in[1]); })
       .Case([&](arith::MaxUIOp) { return llvm::APIntOps::umax(in[0], in[1]); })
-      .Case([&](arith::CmpIOp op) { return APInt(1, arith::applyCmpPredicate(op.getPredicate(), in[0], in[1])); })
+      .Case([&](arith::CmpIOp op) {
+        return APInt(1, arith::applyCmpPredicate(op.getPredicate(), in[0], in[1]));
+      })
       .Case<arith::ExtSIOp, arith::TruncIOp, arith::IndexCastOp, arith::BitcastOp>(
           [&](auto) { return in[0].sextOrTrunc(width); })
       .Case<arith::ExtUIOp, arith::IndexCastUIOp>([&](auto) { return in[0].zextOrTrunc(width); })
-      .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp, arith::CeilDivUIOp,
-            arith::FloorDivSIOp>([&](auto) { return divide(any, in[0], in[1]); })
+      .Case<arith::DivSIOp, arith::DivUIOp, arith::RemSIOp, arith::RemUIOp, arith::CeilDivSIOp,
+            arith::CeilDivUIOp, arith::FloorDivSIOp>([&](auto) { return divide(any, in[0], in[1]); })
       .Case<mlir::affine::AffineApplyOp, mlir::affine::AffineMinOp, mlir::affine::AffineMaxOp>(
           [&](auto op) { return applyMap(any, op.getMap(), in); })
       .Default(std::nullopt);
@@ -90,14 +97,16 @@ SequenceValues::Meaning SequenceValues::meaningOf(mlir::Value value) const {
 }
 
 void SequenceValues::bind(mlir::ValueRange values, mlir::ValueRange sources) {
-  const auto meanings = llvm::map_to_vector<4>(sources, [&](mlir::Value source) { return meaningOf(source); });
+  const auto meanings =
+      llvm::map_to_vector<4>(sources, [&](mlir::Value source) { return meaningOf(source); });
   for (const auto [value, meaning] : llvm::zip(values, meanings)) bind(value, meaning);
 }
 
 bool SequenceValues::evaluate(mlir::Operation* op) {
   if (mlir::isa<arith::ConstantOp, memref::GetGlobalOp>(op)) return true;
   if (auto select = mlir::dyn_cast<arith::SelectOp>(op)) {
-    bind(select, meaningOf(integerOf(select.getCondition(), op) ? select.getTrueValue() : select.getFalseValue()));
+    bind(select,
+         meaningOf(integerOf(select.getCondition(), op) ? select.getTrueValue() : select.getFalseValue()));
     return true;
   }
   return evaluateArithmetic(op) || evaluateView(op);
@@ -132,7 +141,8 @@ bool SequenceValues::evaluateView(mlir::Operation* op) {
   Memory memory = memoryOf(op->getOperand(0), op);
   const auto bytesOf = [&](int64_t elements) {
     const int64_t bits = pattern::times(elements, elementBitsOf(op->getOperand(0).getType(), op));
-    if (bits % 8 != 0 && !pattern::isSaturated(bits)) unsupported(op, "a view that starts inside a byte is not supported");
+    if (bits % 8 != 0 && !pattern::isSaturated(bits))
+      unsupported(op, "a view that starts inside a byte is not supported");
     return bits / 8;
   };
   int64_t shift = 0;

@@ -57,9 +57,11 @@ mlir::ParseResult parseInitialValue(mlir::OpAsmParser& parser, mlir::Type type, 
   if (mlir::failed(parser.parseOptionalEqual())) return mlir::success();
   const auto memref = mlir::dyn_cast<mlir::MemRefType>(type);
   if (!memref || !memref.hasStaticShape() || !mlir::TensorType::isValidElementType(memref.getElementType())) {
-    return parser.emitError(parser.getNameLoc(), "an initial value needs a memref of numbers with static sizes");
+    return parser.emitError(parser.getNameLoc(),
+                            "an initial value needs a memref of numbers with static sizes");
   }
-  return parser.parseAttribute(value, mlir::RankedTensorType::get(memref.getShape(), memref.getElementType()));
+  return parser.parseAttribute(value,
+                               mlir::RankedTensorType::get(memref.getShape(), memref.getElementType()));
 }
 
 void printInitialValue(mlir::OpAsmPrinter& printer, mlir::Operation*, mlir::Type, mlir::ElementsAttr value) {
@@ -83,11 +85,12 @@ mlir::ParseResult parseLockValue(mlir::OpAsmParser& parser,
   llvm::SmallVector<mlir::OpAsmParser::UnresolvedOperand, 1> values;
   if (parseScalar(parser, values, literal)) return mlir::failure();
   if (!values.empty()) value = values.front();
-  return mlir::failed(parser.parseOptionalComma()) ? mlir::success() : parseEnumerator(parser, blocking, kBlocking);
+  return mlir::failed(parser.parseOptionalComma()) ? mlir::success()
+                                                   : parseEnumerator(parser, blocking, kBlocking);
 }
 
-void printLockValue(mlir::OpAsmPrinter& printer, mlir::Operation* op, mlir::Value value, mlir::IntegerAttr literal,
-                    mlir::IntegerAttr blocking) {
+void printLockValue(mlir::OpAsmPrinter& printer, mlir::Operation* op, mlir::Value value,
+                    mlir::IntegerAttr literal, mlir::IntegerAttr blocking) {
   printer << ", ";
   printScalar(printer, op, value ? mlir::ValueRange(value) : mlir::ValueRange(),
               literal ? literal : integerAttr(op->getContext(), 1));

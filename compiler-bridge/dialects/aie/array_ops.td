@@ -5,7 +5,8 @@ def DeviceOp : Aie_Op<"device", [HasParent<"::mlir::ModuleOp">, IsolatedFromAbov
   let summary = "One configuration of an array";
   let arguments = (ins AnyAttr:$device, OptionalAttr<StrAttr>:$sym_name);
   let regions = (region SizedRegion<1>:$bodyRegion);
-  let assemblyFormat = "`(` custom<Device>($device) `)` `` custom<OptionalName>($sym_name) $bodyRegion attr-dict";
+  let assemblyFormat =
+      "`(` custom<Device>($device) `)` `` custom<OptionalName>($sym_name) $bodyRegion attr-dict";
   let hasRegionVerifier = 1;
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$machine)>];
@@ -37,14 +38,15 @@ def LogicalTileOp : Aie_Op<"logical_tile"> {
                        OptionalAttr<StrAttr>:$allocation_scheme);
   let results = (outs Index:$result);
   let assemblyFormat = [{
-    `<` custom<TileType>($tile_type) `>` `(` custom<Coordinate>($col) `,` custom<Coordinate>($row) `)` attr-dict
+    `<` custom<TileType>($tile_type) `>` `` `(` custom<Coordinate>($col) `,` custom<Coordinate>($row) `)`
+    attr-dict
   }];
 }
 
 def BufferOp : Aie_Op<"buffer"> {
   let summary = "Memory on a tile";
-  let arguments = (ins Index:$tile, OptionalAttr<StrAttr>:$sym_name, OptionalInt:$address, OptionalInt:$mem_bank,
-                       OptionalAttr<ElementsAttr>:$initial_value);
+  let arguments = (ins Index:$tile, OptionalAttr<StrAttr>:$sym_name, OptionalInt:$address,
+                       OptionalInt:$mem_bank, OptionalAttr<ElementsAttr>:$initial_value);
   let results = (outs AnyStaticShapeMemRef:$buffer);
   let assemblyFormat = [{
     `(` $tile `)` attr-dict `:` type($buffer) `` custom<InitialValue>(ref(type($buffer)), $initial_value)
@@ -67,8 +69,8 @@ def LockOp : Aie_Op<"lock"> {
   let results = (outs Index:$result);
   let assemblyFormat = "`(` $tile (`,` $lockID^)? `)` attr-dict";
   let skipDefaultBuilders = 1;
-  let builders = [OpBuilder<(ins "::mlir::Value":$tile, "int64_t":$init, CArg<"::llvm::StringRef", "{}">:$name,
-                                 CArg<"std::optional<int64_t>", "{}">:$id)>];
+  let builders = [OpBuilder<(ins "::mlir::Value":$tile, "int64_t":$init, CArg<"::llvm::StringRef",
+                                 "{}">:$name, CArg<"std::optional<int64_t>", "{}">:$id)>];
 }
 
 def UseLockOp : Aie_Op<"use_lock"> {
@@ -76,10 +78,12 @@ def UseLockOp : Aie_Op<"use_lock"> {
   let arguments = (ins Index:$lock, LockAction:$action, OptionalInt:$value, Optional<I32>:$dynamicValue,
                        OptionalInt:$blocking, DefaultValuedOptionalAttr<BoolAttr, "true">:$acq_en);
   let assemblyFormat = [{
-    `(` $lock `,` custom<LockAction>($action) `` custom<LockValue>($dynamicValue, $value, $blocking) `)` attr-dict
+    `(` $lock `,` custom<LockAction>($action) `` custom<LockValue>($dynamicValue, $value, $blocking) `)`
+    attr-dict
   }];
   let skipDefaultBuilders = 1;
-  let builders = [OpBuilder<(ins "::mlir::Value":$lock, "::tilegauge::aie::LockAction":$action, "int64_t":$value)>];
+  let builders = [OpBuilder<(ins "::mlir::Value":$lock, "::tilegauge::aie::LockAction":$action,
+                                 "int64_t":$value)>];
   let extraClassDeclaration = [{
     /// The value, however it is spelt.
     ::mlir::OpFoldResult getAmount();

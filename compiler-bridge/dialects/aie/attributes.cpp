@@ -39,7 +39,8 @@ mlir::ParseResult parsePair(mlir::AsmParser& parser, const Keys& keys, llvm::Sma
     }
     return parser.parseInteger(pair[field].emplace());
   };
-  if (parser.parseCommaSeparatedList(mlir::AsmParser::Delimiter::LessGreater, parseField)) return mlir::failure();
+  if (parser.parseCommaSeparatedList(mlir::AsmParser::Delimiter::LessGreater, parseField))
+    return mlir::failure();
   if (!pair[0]) pair[0] = firstDefault;
   if (!pair[0] || !pair[1]) return parser.emitError(where, "expected a ") << keys[pair[0] ? 1 : 0];
   values.append({*pair[0], *pair[1]});
@@ -90,7 +91,9 @@ mlir::Attribute DimensionsAttr::parse(mlir::AsmParser& parser, mlir::Type) {
   return parsePairs<DimensionsAttr>(parser, kDimensionKeys);
 }
 
-void DimensionsAttr::print(mlir::AsmPrinter& printer) const { printPairs(printer, kDimensionKeys, getPairs()); }
+void DimensionsAttr::print(mlir::AsmPrinter& printer) const {
+  printPairs(printer, kDimensionKeys, getPairs());
+}
 
 mlir::Attribute PaddingAttr::parse(mlir::AsmParser& parser, mlir::Type) {
   return parsePairs<PaddingAttr>(parser, kPaddingKeys);
@@ -120,7 +123,9 @@ mlir::Attribute PacketAttr::parse(mlir::AsmParser& parser, mlir::Type) {
   return get(parser.getContext(), fields[0], fields[1]);
 }
 
-void PacketAttr::print(mlir::AsmPrinter& printer) const { printPair(printer, kPacketKeys, getType(), getId()); }
+void PacketAttr::print(mlir::AsmPrinter& printer) const {
+  printPair(printer, kPacketKeys, getType(), getId());
+}
 
 bool isInteger(mlir::Attribute attribute) {
   const auto integer = mlir::dyn_cast<mlir::IntegerAttr>(attribute);
@@ -128,7 +133,8 @@ bool isInteger(mlir::Attribute attribute) {
 }
 
 bool isEnumerator(mlir::Attribute attribute, uint64_t count) {
-  return isInteger(attribute) && static_cast<uint64_t>(integerOf(mlir::cast<mlir::IntegerAttr>(attribute))) < count;
+  return isInteger(attribute) &&
+         static_cast<uint64_t>(integerOf(mlir::cast<mlir::IntegerAttr>(attribute))) < count;
 }
 
 int64_t integerOf(mlir::IntegerAttr attribute) {

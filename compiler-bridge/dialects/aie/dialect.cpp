@@ -85,7 +85,8 @@ llvm::unique_function<void(mlir::Operation*, mlir::OpAsmPrinter&)> AieDialect::g
 }
 
 bool isTraceSetting(mlir::Operation* op) {
-  return namesTraceSetting(op->getName().getStringRef()) && op->getNumResults() == 0 && op->getNumRegions() == 0;
+  return namesTraceSetting(op->getName().getStringRef()) && op->getNumResults() == 0 &&
+         op->getNumRegions() == 0;
 }
 
 void buildOnTile(mlir::OperationState& state, mlir::Value tile) {

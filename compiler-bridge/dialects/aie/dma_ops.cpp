@@ -62,12 +62,13 @@ mlir::ParseResult parseNamed(mlir::OpAsmParser& parser, ParsedBd& bd) {
     return has(key) && (parser.parseEqual() || parseScalar(parser, bd.operands[segment], literal));
   };
   const auto list = [&](llvm::StringRef key, Segment segment, mlir::DenseI64ArrayAttr& literals) {
-    return has(key) && (parser.parseEqual() || mlir::parseDynamicIndexList(parser, bd.operands[segment], literals));
+    return has(key) &&
+           (parser.parseEqual() || mlir::parseDynamicIndexList(parser, bd.operands[segment], literals));
   };
-  return mlir::failure(scalar("offset", Offset, bd.fields.static_offset) ||
-                       scalar("len", Length, bd.fields.static_len) || list("sizes", Sizes, bd.fields.static_sizes) ||
-                       list("strides", Strides, bd.fields.static_strides) ||
-                       (has("pad") && parser.parseCustomAttributeWithFallback(bd.fields.pad_dimensions)));
+  return mlir::failure(
+      scalar("offset", Offset, bd.fields.static_offset) || scalar("len", Length, bd.fields.static_len) ||
+      list("sizes", Sizes, bd.fields.static_sizes) || list("strides", Strides, bd.fields.static_strides) ||
+      (has("pad") && parser.parseCustomAttributeWithFallback(bd.fields.pad_dimensions)));
 }
 
 mlir::ValueRange operandsOf(DmaBdOp op, Segment segment) {
@@ -83,7 +84,8 @@ llvm::ArrayRef<int64_t> listOf(mlir::DenseI64ArrayAttr list) {
 void printPositional(mlir::OpAsmPrinter& printer, DmaBdOp op) {
   printer << ", " << op.getStaticOffset().value_or(0) << ", " << *op.getStaticLen();
   Dimensions dimensions;
-  for (const auto [size, stride] : llvm::zip(listOf(op.getStaticSizesAttr()), listOf(op.getStaticStridesAttr()))) {
+  for (const auto [size, stride] :
+       llvm::zip(listOf(op.getStaticSizesAttr()), listOf(op.getStaticStridesAttr()))) {
     dimensions.push_back({size, stride});
   }
   if (dimensions.empty() && !op.getPadDimensionsAttr()) return;
@@ -230,7 +232,9 @@ void DmaBdOp::print(mlir::OpAsmPrinter& printer) {
 
 mlir::LogicalResult DmaBdOp::verify() {
   const llvm::ArrayRef<int32_t> counts = getOperandSegmentSizes().value_or(llvm::ArrayRef<int32_t>());
-  const auto isOutside = [&](int32_t count) { return count < 0 || count > static_cast<int64_t>(getNumOperands()); };
+  const auto isOutside = [&](int32_t count) {
+    return count < 0 || count > static_cast<int64_t>(getNumOperands());
+  };
   if (counts.empty() ? !getDynamic().empty()
                      : counts.front() != 1 || counts.size() > Segments || llvm::any_of(counts, isOutside) ||
                            std::reduce(counts.begin(), counts.end(), int64_t{0}) != getNumOperands()) {
@@ -242,9 +246,11 @@ mlir::LogicalResult DmaBdOp::verify() {
     return emitOpError("has ") << sizes.size() << " sizes and " << strides.size() << " strides";
   }
   const auto fits = [&](llvm::ArrayRef<int64_t> list, Segment segment) {
-    return static_cast<size_t>(llvm::count(list, mlir::ShapedType::kDynamic)) == operandsOf(*this, segment).size();
+    return static_cast<size_t>(llvm::count(list, mlir::ShapedType::kDynamic)) ==
+           operandsOf(*this, segment).size();
   };
-  if (!fits(sizes, Sizes) || !fits(strides, Strides)) return emitOpError("needs one operand for each dynamic entry");
+  if (!fits(sizes, Sizes) || !fits(strides, Strides))
+    return emitOpError("needs one operand for each dynamic entry");
   return mlir::success();
 }
 
@@ -257,7 +263,8 @@ Transfer DmaBdOp::getTransfer() {
       .offset = scalar(Offset, getStaticOffset().value_or(getOffset().value_or(0))),
       .length = scalar(Length, getStaticLen() ? getStaticLen() : getLen()),
       .sizes = mlir::getMixedValues(listOf(getStaticSizesAttr()), operandsOf(*this, Sizes), getContext()),
-      .strides = mlir::getMixedValues(listOf(getStaticStridesAttr()), operandsOf(*this, Strides), getContext()),
+      .strides =
+          mlir::getMixedValues(listOf(getStaticStridesAttr()), operandsOf(*this, Strides), getContext()),
       .id = scalar(Id, getBdId())};
   if (!transfer.sizes.empty()) return transfer;
   for (const auto& [size, stride] : dimensionsOf(getDimensionsAttr())) {

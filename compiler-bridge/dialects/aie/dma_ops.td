@@ -25,8 +25,9 @@ def DmaStartOp : Aie_Op<"dma_start", [Terminator]> {
     (`,` `repeat_count` `=` $repeat_count^)? `)` attr-dict
   }];
   let skipDefaultBuilders = 1;
-  let builders = [OpBuilder<(ins "::tilegauge::aie::Direction":$direction, "int64_t":$channel, "::mlir::Block*":$dest,
-                                 "::mlir::Block*":$chain, CArg<"int64_t", "1">:$runs)>];
+  let builders = [OpBuilder<(ins "::tilegauge::aie::Direction":$direction, "int64_t":$channel,
+                                 "::mlir::Block*":$dest, "::mlir::Block*":$chain, CArg<"int64_t",
+                                 "1">:$runs)>];
   let extraClassDeclaration = [{
     /// 1 is once, in every spelling.
     int64_t getRuns();
@@ -35,12 +36,13 @@ def DmaStartOp : Aie_Op<"dma_start", [Terminator]> {
 
 def DmaOp : Aie_Op<"dma", [NoTerminator]> {
   let summary = "Queues a chain with one region for each descriptor";
-  let arguments = (ins Direction:$channel_dir, Int:$channel_index, DefaultValuedOptionalAttr<BoolAttr, "true">:$loop,
-                       OptionalInt:$repeat_count, Zero:$pad_value, UnitAttr:$out_of_order,
+  let arguments = (ins Direction:$channel_dir, Int:$channel_index, DefaultValuedOptionalAttr<BoolAttr,
+                       "true">:$loop, OptionalInt:$repeat_count, Zero:$pad_value, UnitAttr:$out_of_order,
                        OptionalAttr<StrAttr>:$sym_name);
   let results = (outs I1:$valid);
   let regions = (region VariadicRegion<SizedRegion<1>>:$bds);
-  let assemblyFormat = "`(` custom<Direction>($channel_dir) `,` $channel_index `)` attr-dict ` ` `[` $bds `]`";
+  let assemblyFormat =
+      "`(` custom<Direction>($channel_dir) `,` $channel_index `)` attr-dict ` ` `[` $bds `]`";
   let extraClassDeclaration = [{
     /// 1 is once, in every spelling.
     int64_t getRuns();
@@ -54,8 +56,9 @@ def DmaBdOp : Aie_Op<"dma_bd"> {
   let arguments = (ins AnyRankedOrUnrankedMemRef:$buffer, Variadic<AnySignlessIntegerOrIndex>:$dynamic,
                        OptionalAttr<DenseI32ArrayAttr>:$operandSegmentSizes,
                        OptionalInt:$static_offset, OptionalInt:$static_len,
-                       OptionalAttr<DenseI64ArrayAttr>:$static_sizes, OptionalAttr<DenseI64ArrayAttr>:$static_strides,
-                       OptionalInt:$offset, OptionalInt:$len, OptionalAttr<DimensionsAttr>:$dimensions,
+                       OptionalAttr<DenseI64ArrayAttr>:$static_sizes,
+                       OptionalAttr<DenseI64ArrayAttr>:$static_strides, OptionalInt:$offset,
+                       OptionalInt:$len, OptionalAttr<DimensionsAttr>:$dimensions,
                        OptionalAttr<PaddingAttr>:$pad_dimensions, Zero:$pad_value, OptionalInt:$bd_id,
                        OptionalInt:$next_bd_id, OptionalAttr<PacketAttr>:$packet, Zero:$burst_length,
                        OptionalAttr<IterationAttr>:$iteration, OptionalAttr<AnyAttr>:$offset_parameter);
@@ -97,7 +100,8 @@ def ShimDmaAllocationOp : Aie_Op<"shim_dma_allocation"> {
                        Direction:$channel_dir, Int:$channel_index, OptionalInt:$col, Flag:$plio,
                        OptionalAttr<PacketAttr>:$packet);
   let assemblyFormat = [{
-    custom<Reference>($sym_name) `(` custom<ShimChannel>($tile, $channel_dir, $channel_index, $col, $packet) `)`
+    custom<Reference>($sym_name) `(` custom<ShimChannel>($tile, $channel_dir, $channel_index, $col, $packet)
+    `)`
     attr-dict
   }];
   let skipDefaultBuilders = 1;

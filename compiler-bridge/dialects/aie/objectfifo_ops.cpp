@@ -20,7 +20,8 @@ mlir::ParseResult parseEnd(mlir::OpAsmParser& parser, Operand& tile, DimensionsA
   return parser.parseCustomAttributeWithFallback(dimensions);
 }
 
-void printEnd(mlir::OpAsmPrinter& printer, mlir::Value tile, DimensionsAttr dimensions, llvm::StringRef keyword) {
+void printEnd(mlir::OpAsmPrinter& printer, mlir::Value tile, DimensionsAttr dimensions,
+              llvm::StringRef keyword) {
   printer << tile;
   if (dimensionsOf(dimensions).empty()) return;
   printer << ' ' << keyword << ' ';
@@ -31,7 +32,8 @@ mlir::ParseResult parseProducer(mlir::OpAsmParser& parser, Operand& tile, Dimens
   return parseEnd(parser, tile, dimensions, {"dimensionsToStream", "toStream"});
 }
 
-void printProducer(mlir::OpAsmPrinter& printer, mlir::Operation*, mlir::Value tile, DimensionsAttr dimensions) {
+void printProducer(mlir::OpAsmPrinter& printer, mlir::Operation*, mlir::Value tile,
+                   DimensionsAttr dimensions) {
   printEnd(printer, tile, dimensions, "dimensionsToStream");
 }
 
@@ -48,7 +50,8 @@ mlir::ParseResult parseConsumers(mlir::OpAsmParser& parser, llvm::SmallVectorImp
   return mlir::success();
 }
 
-void printConsumers(mlir::OpAsmPrinter& printer, ObjectFifoOp op, mlir::ValueRange tiles, DimensionListsAttr) {
+void printConsumers(mlir::OpAsmPrinter& printer, ObjectFifoOp op, mlir::ValueRange tiles,
+                    DimensionListsAttr) {
   printer << '{';
   for (const auto [index, tile] : llvm::enumerate(tiles)) {
     if (index > 0) printer << ", ";
@@ -101,7 +104,8 @@ llvm::SmallVector<llvm::StringRef> namesOf(mlir::ArrayAttr list) {
 
 mlir::ArrayAttr referencesTo(mlir::OpBuilder& builder, llvm::ArrayRef<llvm::StringRef> names) {
   llvm::SmallVector<mlir::Attribute> references;
-  for (const llvm::StringRef name : names) references.push_back(mlir::FlatSymbolRefAttr::get(builder.getContext(), name));
+  for (const llvm::StringRef name : names)
+    references.push_back(mlir::FlatSymbolRefAttr::get(builder.getContext(), name));
   return builder.getArrayAttr(references);
 }
 
@@ -112,8 +116,8 @@ mlir::LogicalResult verifyDepths(ObjectFifoOp op) {
     return op.emitOpError("needs an integer or a list of integers for its depth");
   }
   if (list && list.size() != ends) {
-    return op.emitOpError("has ") << list.size() << " depths where it needs one, or one for each of its " << ends
-                                  << " ends";
+    return op.emitOpError("has ") << list.size() << " depths where it needs one, or one for each of its "
+                                  << ends << " ends";
   }
   for (const int64_t depth : op.getDepths()) {
     if (depth < 0) return op.emitOpError("has the negative depth ") << depth;
@@ -137,19 +141,21 @@ mlir::LogicalResult verifyInitialValues(ObjectFifoOp op) {
 
 void ObjectFifoOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, llvm::StringRef name,
                          mlir::Value producer, mlir::ValueRange consumers, llvm::ArrayRef<int64_t> depths,
-                         mlir::MemRefType object, const Dimensions& toStream, llvm::ArrayRef<Dimensions> fromStream) {
+                         mlir::MemRefType object, const Dimensions& toStream,
+                         llvm::ArrayRef<Dimensions> fromStream) {
   mlir::MLIRContext* const context = builder.getContext();
   state.addOperands(producer);
   state.addOperands(consumers);
   auto& fields = state.getOrAddProperties<Properties>();
   fields.sym_name = builder.getStringAttr(name);
-  const auto counts =
-      llvm::map_to_vector(depths, [&](int64_t depth) -> mlir::Attribute { return integerAttr(context, depth); });
+  const auto counts = llvm::map_to_vector(
+      depths, [&](int64_t depth) -> mlir::Attribute { return integerAttr(context, depth); });
   fields.elemNumber = counts.size() == 1 ? counts.front() : builder.getArrayAttr(counts);
   fields.elemType = mlir::TypeAttr::get(ObjectFifoType::get(context, object));
   fields.dimensionsToStream = dimensionsAttr(context, toStream);
   fields.dimensionsFromStreamPerConsumer = DimensionListsAttr::get(
-      context, llvm::map_to_vector(fromStream, [&](const Dimensions& list) { return dimensionsAttr(context, list); }));
+      context,
+      llvm::map_to_vector(fromStream, [&](const Dimensions& list) { return dimensionsAttr(context, list); }));
 }
 
 mlir::LogicalResult ObjectFifoOp::verify() {
@@ -160,9 +166,11 @@ mlir::LogicalResult ObjectFifoOp::verify() {
     if (!object.hasStaticShape()) return emitOpError("needs objects of static size, not ") << object;
   }
   if (getRepeatCount().value_or(1) < 1) {
-    return emitOpError("has a repeat_count of ") << *getRepeatCount() << "; it counts every send, so 1 is once";
+    return emitOpError("has a repeat_count of ")
+           << *getRepeatCount() << "; it counts every send, so 1 is once";
   }
-  if (getIterCount().value_or(1) < 1) return emitOpError("has an iter_count of ") << *getIterCount() << "; 1 is the least";
+  if (getIterCount().value_or(1) < 1)
+    return emitOpError("has an iter_count of ") << *getIterCount() << "; 1 is the least";
   if (static_cast<uint64_t>(getAieStream().value_or(0)) > 2) {
     return emitOpError("needs an aie_stream of 0 (the producer), 1 (the consumer) or 2 (both)");
   }
@@ -187,12 +195,13 @@ Dimensions ObjectFifoOp::getToStream() { return dimensionsOf(getDimensionsToStre
 
 Dimensions ObjectFifoOp::getFromStream(size_t consumer) {
   const DimensionListsAttr lists = getDimensionsFromStreamPerConsumerAttr();
-  return lists && consumer < lists.getLists().size() ? dimensionsOf(lists.getLists()[consumer]) : Dimensions();
+  return lists && consumer < lists.getLists().size() ? dimensionsOf(lists.getLists()[consumer])
+                                                     : Dimensions();
 }
 
-void LinkOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, llvm::ArrayRef<llvm::StringRef> inputs,
-                   llvm::ArrayRef<llvm::StringRef> outputs, llvm::ArrayRef<int64_t> inputOffsets,
-                   llvm::ArrayRef<int64_t> outputOffsets) {
+void LinkOp::build(mlir::OpBuilder& builder, mlir::OperationState& state,
+                   llvm::ArrayRef<llvm::StringRef> inputs, llvm::ArrayRef<llvm::StringRef> outputs,
+                   llvm::ArrayRef<int64_t> inputOffsets, llvm::ArrayRef<int64_t> outputOffsets) {
   state.addAttribute("fifoIns", referencesTo(builder, inputs));
   state.addAttribute("fifoOuts", referencesTo(builder, outputs));
   state.addAttribute("src_offsets", builder.getI64ArrayAttr(inputOffsets));
@@ -204,8 +213,8 @@ llvm::SmallVector<llvm::StringRef> LinkOp::getOutputs() { return namesOf(getFifo
 llvm::SmallVector<int64_t> LinkOp::getInputOffsets() { return integersOf(getSrcOffsetsAttr()); }
 llvm::SmallVector<int64_t> LinkOp::getOutputOffsets() { return integersOf(getDstOffsetsAttr()); }
 
-void AcquireOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, llvm::StringRef fifo, FifoPort port,
-                      int64_t count, mlir::MemRefType object) {
+void AcquireOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, llvm::StringRef fifo,
+                      FifoPort port, int64_t count, mlir::MemRefType object) {
   state.addAttribute("objFifo_name", mlir::FlatSymbolRefAttr::get(builder.getContext(), fifo));
   state.addAttribute("port", integerAttr(builder.getContext(), static_cast<int64_t>(port)));
   state.types.append(count, object);

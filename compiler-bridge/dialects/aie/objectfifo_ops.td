@@ -2,8 +2,9 @@ include "compiler-bridge/dialects/aie/base.td"
 
 def ObjectFifoOp : Aie_Op<"objectfifo"> {
   let summary = "A queue of buffers from one tile to one or more";
-  // `repeat_count` counts every time that an object is sent. `aie_stream` puts a core's stream port in place of
-  // the DMA: 0 at the producer, 1 at the consumer, 2 at both. In `cons_dma_channels`, -1 leaves the choice open.
+  // `repeat_count` counts every time that an object is sent. `aie_stream` puts a core's stream port in place
+  // of the DMA: 0 at the producer, 1 at the consumer, 2 at both. In `cons_dma_channels`, -1 leaves the choice
+  // open.
   let arguments = (ins SymbolNameAttr:$sym_name, Index:$producerTile, Variadic<Index>:$consumerTiles,
                        AnyAttr:$elemNumber, TypeAttrOf<ObjectFifoType>:$elemType,
                        OptionalAttr<TypeAttrOf<ObjectFifoType>>:$consumerElemType,
@@ -12,18 +13,18 @@ def ObjectFifoOp : Aie_Op<"objectfifo"> {
                        Flag:$via_DMA, Flag:$plio, Flag:$disable_synchronization, OptionalInt:$repeat_count,
                        OptionalInt:$iter_count, OptionalInt:$aie_stream, OptionalInt:$aie_stream_port,
                        OptionalInt:$prod_dma_channel, OptionalAttr<DenseI32ArrayAttr>:$cons_dma_channels,
-                       OptionalAttr<ArrayAttr>:$initValues, OptionalAttr<PaddingAttr>:$padDimensions, Zero:$padValue,
-                       UnitAttr:$packet, OptionalInt:$packet_id);
+                       OptionalAttr<ArrayAttr>:$initValues, OptionalAttr<PaddingAttr>:$padDimensions,
+                       Zero:$padValue, UnitAttr:$packet, OptionalInt:$packet_id);
   let assemblyFormat = [{
-    $sym_name `(` custom<Producer>($producerTile, $dimensionsToStream) `,` ` `
+    $sym_name `(` custom<Producer>($producerTile, $dimensionsToStream) `,`
     custom<Consumers>($consumerTiles, $dimensionsFromStreamPerConsumer) `,` $elemNumber `)` attr-dict
     `:` $elemType (`->` $consumerElemType^)? (`=` $initValues^)?
   }];
   let hasVerifier = 1;
   let skipDefaultBuilders = 1;
-  let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "::mlir::Value":$producer, "::mlir::ValueRange":$consumers,
-                                 "::llvm::ArrayRef<int64_t>":$depths, "::mlir::MemRefType":$object,
-                                 CArg<"const Dimensions&", "{}">:$toStream,
+  let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "::mlir::Value":$producer,
+                                 "::mlir::ValueRange":$consumers, "::llvm::ArrayRef<int64_t>":$depths,
+                                 "::mlir::MemRefType":$object, CArg<"const Dimensions&", "{}">:$toStream,
                                  CArg<"::llvm::ArrayRef<Dimensions>", "{}">:$fromStream)>];
   let extraClassDeclaration = [{
     /// One for all ends, or the producer's and then each consumer's.
@@ -39,7 +40,8 @@ def LinkOp : Aie_Op<"objectfifo.link"> {
   let summary = "Makes fifos share their buffers on the tile where they meet";
   let arguments = (ins FlatSymbolRefArrayAttr:$fifoIns, FlatSymbolRefArrayAttr:$fifoOuts,
                        OptionalAttr<I64ArrayAttr>:$src_offsets, OptionalAttr<I64ArrayAttr>:$dst_offsets);
-  let assemblyFormat = "$fifoIns `->` $fifoOuts `(` custom<Offsets>($src_offsets, $dst_offsets) `)` attr-dict";
+  let assemblyFormat =
+      "$fifoIns `->` $fifoOuts `(` custom<Offsets>($src_offsets, $dst_offsets) `)` attr-dict";
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::ArrayRef<::llvm::StringRef>":$inputs,
                                  "::llvm::ArrayRef<::llvm::StringRef>":$outputs,
@@ -68,7 +70,8 @@ def RegisterExternalBuffersOp : Aie_Op<"objectfifo.register_external_buffers"> {
 }
 
 def AcquireOp : Aie_Op<"objectfifo.acquire"> {
-  let summary = "Waits until the core holds so many objects. After `normalize` they are its results, oldest first";
+  let summary =
+      "Waits until the core holds so many objects. After `normalize` they are its results, oldest first";
   let arguments = (ins FifoPort:$port, FlatSymbolRefAttr:$objFifo_name, OptionalInt:$size);
   let results = (outs Variadic<AnyTypeOf<[AnyMemRef, SubviewType]>>:$objects);
   let assemblyFormat = [{

@@ -58,7 +58,8 @@ def ConnectOp : Aie_Op<"connect", [ParentOneOf<["SwitchboxOp", "ShimMuxOp"]>]> {
   let summary = "A circuit through one switch";
   let arguments = (ins Bundle:$source_bundle, Int:$source_channel, Bundle:$dest_bundle, Int:$dest_channel);
   let assemblyFormat = [{
-    `<` custom<Bundle>($source_bundle) `:` $source_channel `,` custom<Bundle>($dest_bundle) `:` $dest_channel `>`
+    `<` custom<Bundle>($source_bundle) `:` $source_channel `,` custom<Bundle>($dest_bundle) `:` $dest_channel
+    `>`
     attr-dict
   }];
 }
@@ -72,7 +73,8 @@ def AmselOp : Aie_Op<"amsel", [HasParent<"SwitchboxOp">]> {
 
 def MasterSetOp : Aie_Op<"masterset", [HasParent<"SwitchboxOp">]> {
   let summary = "An output port, and the selections whose packets it takes";
-  let arguments = (ins Bundle:$dest_bundle, Int:$dest_channel, Variadic<Index>:$amsels, Flag:$keep_pkt_header);
+  let arguments = (ins Bundle:$dest_bundle, Int:$dest_channel, Variadic<Index>:$amsels,
+                       Flag:$keep_pkt_header);
   let results = (outs Index:$result);
   let assemblyFormat = "`(` custom<Bundle>($dest_bundle) `:` $dest_channel `,` $amsels `)` attr-dict";
 }

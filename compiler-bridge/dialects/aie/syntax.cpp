@@ -7,7 +7,7 @@ namespace {
 
 constexpr std::array<llvm::StringRef, 2> kDirections = {"S2MM", "MM2S"};
 /// The last is the older name of the one before it.
-constexpr std::array<llvm::StringRef, 12> kBundles = {"Core", "DMA",  "FIFO", "South", "West",       "North",
+constexpr std::array<llvm::StringRef, 12> kBundles = {"Core", "DMA",  "FIFO", "South", "West",        "North",
                                                       "East", "PLIO", "NOC",  "Trace", "TileControl", "Ctrl"};
 
 }  // namespace

@@ -42,9 +42,9 @@ bool holdsDescriptors(mlir::Operation* op) {
 /// Where the op should be, or nothing if it is there.
 llvm::StringRef properPlace(mlir::Operation* op) {
   mlir::Operation* const parent = op->getParentOp();
-  if (mlir::isa<CoreOp, MemOp, MemTileDmaOp, ShimDmaOp, FlowOp, PacketFlowOp, CascadeFlowOp, ConfigureCascadeOp,
-                SwitchboxOp, ShimMuxOp, WireOp, ObjectFifoOp, LinkOp, AllocateOp, RegisterExternalBuffersOp,
-                BdChainOp, ShimDmaAllocationOp, TraceOp, RuntimeSequenceOp>(op)) {
+  if (mlir::isa<CoreOp, MemOp, MemTileDmaOp, ShimDmaOp, FlowOp, PacketFlowOp, CascadeFlowOp,
+                ConfigureCascadeOp, SwitchboxOp, ShimMuxOp, WireOp, ObjectFifoOp, LinkOp, AllocateOp,
+                RegisterExternalBuffersOp, BdChainOp, ShimDmaAllocationOp, TraceOp, RuntimeSequenceOp>(op)) {
     return mlir::isa<DeviceOp>(parent) ? "" : "directly in an aie.device";
   }
   if (mlir::isa<DmaStartOp, DmaOp>(op)) {
@@ -55,7 +55,8 @@ llvm::StringRef properPlace(mlir::Operation* op) {
   }
   const bool isInCore = isInside<CoreOp, mlir::func::FuncOp>(op);
   if (mlir::isa<UseLockOp>(op)) {
-    return isInCore || holdsDescriptors(parent) || mlir::isa<DeviceOp>(parent) ? "" : "in a core or a descriptor";
+    return isInCore || holdsDescriptors(parent) || mlir::isa<DeviceOp>(parent) ? ""
+                                                                               : "in a core or a descriptor";
   }
   if (mlir::isa<AcquireOp, ReleaseOp, GetStreamOp, PutStreamOp, GetCascadeOp, PutCascadeOp>(op)) {
     return isInCore ? "" : "in an aie.core";
@@ -77,7 +78,8 @@ mlir::OperandRange tilesOf(mlir::Operation* op) {
 }
 
 LogicalResult verifyAnyOp(mlir::Operation* op) {
-  if (const llvm::StringRef place = properPlace(op); !place.empty()) return op->emitOpError("belongs ") << place;
+  if (const llvm::StringRef place = properPlace(op); !place.empty())
+    return op->emitOpError("belongs ") << place;
   for (const mlir::Value tile : tilesOf(op)) {
     if (!mlir::isa_and_present<TileOp, LogicalTileOp>(tile.getDefiningOp())) {
       return op->emitOpError("needs the result of an aie.tile or an aie.logical_tile");
@@ -86,7 +88,8 @@ LogicalResult verifyAnyOp(mlir::Operation* op) {
   if (!op->getName().getDialectNamespace().starts_with("aie")) return success();
   for (const llvm::StringRef name :
        {"col", "row", "column", "channel", "channel_index", "source_channel", "dest_channel", "lockID"}) {
-    const auto number = mlir::dyn_cast_if_present<mlir::IntegerAttr>(op->getInherentAttr(name).value_or(nullptr));
+    const auto number =
+        mlir::dyn_cast_if_present<mlir::IntegerAttr>(op->getInherentAttr(name).value_or(nullptr));
     if (number && !llvm::isUInt<31>(integerOf(number))) {
       return op->emitOpError("has a ") << name << " of " << integerOf(number) << ", which numbers nothing";
     }
@@ -97,7 +100,8 @@ LogicalResult verifyAnyOp(mlir::Operation* op) {
 LogicalResult verifyBuffer(BufferOp op) {
   const mlir::ElementsAttr value = op.getInitialValueAttr();
   const mlir::MemRefType type = op.getType();
-  if (!value || (value.getElementType() == type.getElementType() && value.getNumElements() == type.getNumElements())) {
+  if (!value ||
+      (value.getElementType() == type.getElementType() && value.getNumElements() == type.getNumElements())) {
     return success();
   }
   return op.emitOpError("has an initial value of ") << value.getType() << " for " << type;
@@ -105,7 +109,8 @@ LogicalResult verifyBuffer(BufferOp op) {
 
 LogicalResult verifyPacketFlow(PacketFlowOp op) {
   for (mlir::Operation& port : *op.getBody()) {
-    if (!mlir::isa<PacketSourceOp, PacketDestOp, EndOp>(port)) return port.emitOpError("is no port of a packet flow");
+    if (!mlir::isa<PacketSourceOp, PacketDestOp, EndOp>(port))
+      return port.emitOpError("is no port of a packet flow");
   }
   if (op.getOps<PacketSourceOp>().empty()) return op.emitOpError("has no aie.packet_source");
   if (op.getOps<PacketDestOp>().empty()) return op.emitOpError("has no aie.packet_dest");
@@ -127,14 +132,16 @@ LogicalResult verifySelections(mlir::Operation* op, mlir::ValueRange selections)
   for (const mlir::Value value : selections) {
     auto selection = value.getDefiningOp<AmselOp>();
     if (!selection) return op->emitOpError("needs the result of an aie.amsel");
-    if (arbiter && arbiter != selection.getArbiterID()) return op->emitOpError("can listen to one arbiter only");
+    if (arbiter && arbiter != selection.getArbiterID())
+      return op->emitOpError("can listen to one arbiter only");
     arbiter = selection.getArbiterID();
   }
   return success();
 }
 
 LogicalResult verifySelection(AmselOp op) {
-  if (op.getArbiterID() >= 0 && op.getArbiterID() < kArbiters && op.getMsel() >= 0 && op.getMsel() < kSelections) {
+  if (op.getArbiterID() >= 0 && op.getArbiterID() < kArbiters && op.getMsel() >= 0 &&
+      op.getMsel() < kSelections) {
     return success();
   }
   return op.emitOpError("needs an arbiter below ") << kArbiters << " and a selection below " << kSelections;
@@ -142,7 +149,8 @@ LogicalResult verifySelection(AmselOp op) {
 
 LogicalResult verifyRules(PacketRulesOp op) {
   const auto count = static_cast<int64_t>(llvm::range_size(op.getOps<RuleOp>()));
-  if (count > kRulesOfPort) return op.emitOpError("has ") << count << " rules, and a port holds " << kRulesOfPort;
+  if (count > kRulesOfPort)
+    return op.emitOpError("has ") << count << " rules, and a port holds " << kRulesOfPort;
   return success();
 }
 
@@ -155,14 +163,16 @@ LogicalResult verifySwitch(mlir::Operation* box) {
     const auto [entry, isNew] = ports.try_emplace({bundle, index}, op);
     const bool isBroadcast = isInput && mlir::isa<ConnectOp>(op) && mlir::isa<ConnectOp>(entry->second);
     if (isNew || isBroadcast) return success();
-    return LogicalResult(op->emitOpError("takes the ") << (isInput ? "input " : "output ") << nameOf(bundle) << " : "
-                                                       << index << ", which an earlier op of this switch has");
+    return LogicalResult(op->emitOpError("takes the ")
+                         << (isInput ? "input " : "output ") << nameOf(bundle) << " : " << index
+                         << ", which an earlier op of this switch has");
   };
   for (mlir::Operation& op : box->getRegion(0).front()) {
     LogicalResult result = success();
     if (auto connect = mlir::dyn_cast<ConnectOp>(op)) {
       result = take(inputs, &op, connect.getSourceBundle(), connect.getSourceChannel(), true);
-      if (result.succeeded()) result = take(outputs, &op, connect.getDestBundle(), connect.getDestChannel(), false);
+      if (result.succeeded())
+        result = take(outputs, &op, connect.getDestBundle(), connect.getDestChannel(), false);
     } else if (auto set = mlir::dyn_cast<MasterSetOp>(op)) {
       result = take(outputs, &op, set.getDestBundle(), set.getDestChannel(), false);
     } else if (auto rules = mlir::dyn_cast<PacketRulesOp>(op)) {
@@ -179,10 +189,12 @@ LogicalResult verifyAccess(SubviewAccessOp op) {
   auto acquire = op.getSubview().getDefiningOp<AcquireOp>();
   if (!acquire) return op.emitOpError("needs the result of an aie.objectfifo.acquire");
   if (op.getIndex() < 0 || op.getIndex() >= acquire.getCount()) {
-    return op.emitOpError("asks for object ") << op.getIndex() << " of the " << acquire.getCount() << " acquired";
+    return op.emitOpError("asks for object ")
+           << op.getIndex() << " of the " << acquire.getCount() << " acquired";
   }
   const mlir::MemRefType object = op.getSubview().getType().getObject();
-  if (op.getType() != object) return op.emitOpError("gives ") << op.getType() << " for an object of " << object;
+  if (op.getType() != object)
+    return op.emitOpError("gives ") << op.getType() << " for an object of " << object;
   return success();
 }
 
@@ -212,8 +224,10 @@ class DeviceVerifier {
         .Case<SubviewAccessOp>(verifyAccess)
         .Case([&](ShimDmaAllocationOp op) { return verifyAllocation(op); })
         .Case([&](AcquireOp op) { return verifyAcquire(op); })
-        .Case([&](ReleaseOp op) { return success(find(op, op.getObjFifoName()) && isCount(op, op.getSize())); })
-        .Case<AllocateOp, RegisterExternalBuffersOp>([&](auto op) { return success(find(op, op.getObjFifoName())); })
+        .Case(
+            [&](ReleaseOp op) { return success(find(op, op.getObjFifoName()) && isCount(op, op.getSize())); })
+        .Case<AllocateOp, RegisterExternalBuffersOp>(
+            [&](auto op) { return success(find(op, op.getObjFifoName())); })
         .Case([&](LinkOp op) { return verifyLink(op); })
         .Default(success());
   }
@@ -233,12 +247,14 @@ class DeviceVerifier {
 
   LogicalResult verifyAllocation(ShimDmaAllocationOp op) {
     if (!op.getTile() && !op.getCol()) return op.emitOpError("needs a tile");
-    if (!channels_.insert(op.getName()).second) return op.emitOpError("declares @") << op.getName() << " again";
+    if (!channels_.insert(op.getName()).second)
+      return op.emitOpError("declares @") << op.getName() << " again";
     return success();
   }
 
   LogicalResult verifyLink(LinkOp op) const {
-    if (op.getFifoIns().empty() || op.getFifoOuts().empty()) return op.emitOpError("needs a fifo on each side");
+    if (op.getFifoIns().empty() || op.getFifoOuts().empty())
+      return op.emitOpError("needs a fifo on each side");
     const auto exists = [&](llvm::StringRef name) { return find(op, name) != nullptr; };
     return success(llvm::all_of(op.getInputs(), exists) && llvm::all_of(op.getOutputs(), exists));
   }
@@ -251,13 +267,15 @@ class DeviceVerifier {
     const mlir::Type subview = SubviewType::get(op.getContext(), object);
     if (op.getNumResults() == 1 && op.getResult(0).getType() == subview) {
       for (mlir::Operation* user : op->getUsers()) {
-        if (!mlir::isa<SubviewAccessOp>(user)) return user->emitOpError("cannot take a subview of an objectfifo");
+        if (!mlir::isa<SubviewAccessOp>(user))
+          return user->emitOpError("cannot take a subview of an objectfifo");
       }
       return success();
     }
     for (const mlir::Type type : op.getResultTypes()) {
       if (type == object) continue;
-      return op.emitOpError("gives ") << type << ", but the objects of @" << fifo.getSymName() << " are " << object;
+      return op.emitOpError("gives ")
+             << type << ", but the objects of @" << fifo.getSymName() << " are " << object;
     }
     if (op.getNumResults() == op.getCount()) return success();
     return op.emitOpError("gives ") << op.getNumResults() << " results for " << op.getCount() << " objects";

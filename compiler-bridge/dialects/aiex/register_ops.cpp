@@ -43,7 +43,8 @@ void printTask(mlir::OpAsmPrinter& printer, mlir::Operation*, mlir::ValueRange v
 }
 
 /// `(%plus : i32) addr %register : i32 buffer %b : memref<...>`, each optional.
-mlir::ParseResult parsePatch(mlir::OpAsmParser& parser, Operands& values, llvm::SmallVectorImpl<mlir::Type>& types) {
+mlir::ParseResult parsePatch(mlir::OpAsmParser& parser, Operands& values,
+                             llvm::SmallVectorImpl<mlir::Type>& types) {
   const auto parse = [&] {
     return parser.parseOperand(values.emplace_back()) || parser.parseColonType(types.emplace_back());
   };
@@ -85,8 +86,8 @@ void addChannel(mlir::OperationState& state, const aie::ChannelId& channel) {
 
 }  // namespace
 
-void SyncOp::build(mlir::OpBuilder&, mlir::OperationState& state, const aie::ChannelId& channel, int64_t columns,
-                   int64_t rows) {
+void SyncOp::build(mlir::OpBuilder&, mlir::OperationState& state, const aie::ChannelId& channel,
+                   int64_t columns, int64_t rows) {
   addChannel(state, channel);
   addIntegers(state, {{"column_num", columns}, {"row_num", rows}});
 }
@@ -108,11 +109,13 @@ void AddressPatchOp::build(mlir::OpBuilder& builder, mlir::OperationState& state
 
 mlir::LogicalResult AddressPatchOp::verify() {
   const mlir::ValueRange integers = integersOf(*this);
-  const bool areIntegers = llvm::all_of(integers.getTypes(), [](mlir::Type type) { return type.isInteger(); });
+  const bool areIntegers =
+      llvm::all_of(integers.getTypes(), [](mlir::Type type) { return type.isInteger(); });
   if (!areIntegers || integers.size() > 2 || (integers.empty() && (getBuffer() || !getArgPlus()))) {
     return emitOpError("needs an offset, as an operand or as arg_plus");
   }
-  if (getArgIdx().has_value() == (getBuffer() != nullptr)) return emitOpError("needs either arg_idx or a buffer");
+  if (getArgIdx().has_value() == (getBuffer() != nullptr))
+    return emitOpError("needs either arg_idx or a buffer");
   return mlir::success();
 }
 

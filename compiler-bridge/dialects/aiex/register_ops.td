@@ -10,7 +10,8 @@ class ScalarsOp<string mnemonic, list<string> fields> : Aiex_Op<mnemonic> {
   }];
   defvar names = "{\"" # !interleave(fields, "\", \"") # "\"}";
   let extraClassDefinition =
-      "::llvm::LogicalResult $cppClass::verify() { return verifyScalars(*this, getValues(), " # names # "); }\n" #
+      "::llvm::LogicalResult $cppClass::verify() { return verifyScalars(*this, getValues(),
+      " # names # "); }\n" #
       "::llvm::SmallVector<::mlir::OpFoldResult> $cppClass::getScalars() {\n" #
       "  return scalarsOf(*this, getValues(), " # names # ");\n}";
 }
@@ -25,7 +26,8 @@ def Write32Op : ScalarsOp<"npu.write32", ["address", "value"]> {
 
 def MaskWrite32Op : ScalarsOp<"npu.maskwrite32", ["address", "value", "mask"]> {
   let summary = "Writes some bits of one word";
-  let arguments = !con((ins Variadic<I32>:$values, OptionalInt:$address, OptionalInt:$value, OptionalInt:$mask), Target);
+  let arguments = !con((ins Variadic<I32>:$values, OptionalInt:$address, OptionalInt:$value,
+                            OptionalInt:$mask), Target);
 }
 
 def BlockWriteOp : Aiex_Op<"npu.blockwrite"> {
@@ -37,7 +39,8 @@ def BlockWriteOp : Aiex_Op<"npu.blockwrite"> {
 def RtpWriteOp : ScalarsOp<"npu.rtp_write", ["value"]> {
   let summary = "Writes one word of a tile's buffer";
   let arguments = (ins FlatSymbolRefAttr:$buffer, Int:$index, Variadic<I32>:$values, OptionalInt:$value);
-  let assemblyFormat = "`(` $buffer `,` $index `,` custom<Scalar>($values, $value) `)` attr-dict (`:` type($values)^)?";
+  let assemblyFormat =
+      "`(` $buffer `,` $index `,` custom<Scalar>($values, $value) `)` attr-dict (`:` type($values)^)?";
 }
 
 def SetLockOp : ScalarsOp<"set_lock", ["value"]> {
@@ -71,8 +74,8 @@ def PushQueueOp : ScalarsOp<"npu.push_queue", ["repeat_count", "bd_id"]> {
 def AddressPatchOp : Aiex_Op<"npu.address_patch"> {
   let summary = "Points a descriptor's address register into a host buffer";
   // The operands, each if it is there: the register, the offset, the buffer.
-  let arguments = (ins Variadic<AnyTypeOf<[AnySignlessInteger, AnyMemRef]>>:$values, Int:$addr, OptionalInt:$arg_idx,
-                       OptionalInt:$arg_plus);
+  let arguments = (ins Variadic<AnyTypeOf<[AnySignlessInteger, AnyMemRef]>>:$values, Int:$addr,
+                       OptionalInt:$arg_idx, OptionalInt:$arg_plus);
   let assemblyFormat = "`` custom<Patch>($values, type($values)) attr-dict";
   let hasVerifier = 1;
   let builders = [OpBuilder<(ins "uint32_t":$address, "int64_t":$argument, "int64_t":$plusBytes)>];
@@ -88,10 +91,10 @@ def AddressPatchOp : Aiex_Op<"npu.address_patch"> {
 // As the registers hold them: in words, with strides and the iteration's size one less than they are.
 defvar DescriptorFields = [
   "column", "row", "bd_id", "buffer_length", "buffer_offset", "enable_packet", "packet_id", "packet_type",
-  "out_of_order_id", "d0_size", "d0_stride", "d1_size", "d1_stride", "d2_size", "d2_stride", "iteration_current",
-  "iteration_size", "iteration_stride", "next_bd", "use_next_bd", "valid_bd", "lock_rel_val", "lock_rel_id",
-  "lock_acq_enable", "lock_acq_val", "lock_acq_id", "d0_zero_before", "d1_zero_before", "d2_zero_before",
-  "d0_zero_after", "d1_zero_after", "d2_zero_after", "burst_length"];
+  "out_of_order_id", "d0_size", "d0_stride", "d1_size", "d1_stride", "d2_size", "d2_stride",
+  "iteration_current", "iteration_size", "iteration_stride", "next_bd", "use_next_bd", "valid_bd",
+  "lock_rel_val", "lock_rel_id", "lock_acq_enable", "lock_acq_val", "lock_acq_id", "d0_zero_before",
+  "d1_zero_before", "d2_zero_before", "d0_zero_after", "d1_zero_after", "d2_zero_after", "burst_length"];
 
 def WriteBdOp : Aiex_Op<"npu.writebd"> {
   let summary = "Writes every field of one descriptor";
@@ -100,6 +103,12 @@ def WriteBdOp : Aiex_Op<"npu.writebd"> {
   // All fields are 0 until they are set.
   let builders = [OpBuilder<(ins), [{}]>];
   let skipDefaultBuilders = 1;
+}
+
+def ChannelResetOp : Aiex_Op<"dma_channel_reset"> {
+  let summary = "Ends a channel's task and empties its queue";
+  let arguments = (ins Index:$tile, Direction:$direction, Int:$channel);
+  let assemblyFormat = "`(` $tile `,` custom<Direction>($direction) `,` $channel `)` attr-dict";
 }
 
 def PreemptOp : Aiex_Op<"npu.preempt"> {

@@ -29,6 +29,22 @@ mlir::ParseResult parseHostBuffer(mlir::OpAsmParser& parser, mlir::OpAsmParser::
 
 void printHostBuffer(mlir::OpAsmPrinter& printer, mlir::Operation*, mlir::Value buffer) { printer << buffer; }
 
+/// The oldest programs leave out the innermost stride, which is then 1.
+mlir::ParseResult parseStrides(mlir::OpAsmParser& parser,
+                               llvm::SmallVectorImpl<mlir::OpAsmParser::UnresolvedOperand>& values,
+                               mlir::DenseI64ArrayAttr& literals) {
+  if (parseDynamicIndexList(parser, values, literals)) return mlir::failure();
+  llvm::SmallVector<int64_t> strides(literals.asArrayRef());
+  if (strides.size() == kDimensions - 1) strides.push_back(1);
+  literals = parser.getBuilder().getDenseI64ArrayAttr(strides);
+  return mlir::success();
+}
+
+void printStrides(mlir::OpAsmPrinter& printer, mlir::Operation* op, mlir::OperandRange values,
+                  llvm::ArrayRef<int64_t> literals) {
+  printDynamicIndexList(printer, op, values, literals);
+}
+
 void buildTask(mlir::OpBuilder& builder, mlir::OperationState& state, bool issuesToken, int64_t runs) {
   if (issuesToken) state.addAttribute("issue_token", builder.getBoolAttr(true));
   if (runs != 1) state.addAttribute("repeat_count", integerAttr(builder.getContext(), runs - 1));
@@ -39,7 +55,8 @@ void buildTask(mlir::OpBuilder& builder, mlir::OperationState& state, bool issue
 }  // namespace
 
 void DmaMemcpyNdOp::build(mlir::OpBuilder& builder, mlir::OperationState& state, mlir::Value memref,
-                          llvm::ArrayRef<mlir::OpFoldResult> offsets, llvm::ArrayRef<mlir::OpFoldResult> sizes,
+                          llvm::ArrayRef<mlir::OpFoldResult> offsets,
+                          llvm::ArrayRef<mlir::OpFoldResult> sizes,
                           llvm::ArrayRef<mlir::OpFoldResult> strides, llvm::StringRef channel, int64_t id,
                           bool issuesToken) {
   auto& fields = state.getOrAddProperties<Properties>();
@@ -60,7 +77,8 @@ void DmaMemcpyNdOp::build(mlir::OpBuilder& builder, mlir::OperationState& state,
 }
 
 mlir::LogicalResult DmaMemcpyNdOp::verify() {
-  const auto verifyList = [&](llvm::StringRef name, llvm::ArrayRef<int64_t> literals, mlir::ValueRange values) {
+  const auto verifyList = [&](llvm::StringRef name, llvm::ArrayRef<int64_t> literals,
+                              mlir::ValueRange values) {
     return mlir::verifyListOfOperandsOrIntegers(*this, name, kDimensions, literals, values).succeeded();
   };
   return mlir::success(verifyList("offset", getStaticOffsets(), getOffsets()) &&

@@ -3,14 +3,15 @@ include "compiler-bridge/dialects/aiex/base.td"
 def DmaMemcpyNdOp : Aiex_Op<"npu.dma_memcpy_nd", [AttrSizedOperandSegments]> {
   let summary = "Writes one descriptor of a shim and queues it";
   let arguments = (ins AnyRankedOrUnrankedMemRef:$memref, Variadic<I64>:$offsets, Variadic<I64>:$sizes,
-                       Variadic<I64>:$strides, DenseI64ArrayAttr:$static_offsets, DenseI64ArrayAttr:$static_sizes,
-                       DenseI64ArrayAttr:$static_strides, OptionalAttr<PacketAttr>:$packet, SymbolRefAttr:$metadata,
-                       Int:$id, Flag:$issue_token, Zero:$burst_length, Zero:$d0_zero_before, Zero:$d1_zero_before,
-                       Zero:$d2_zero_before, Zero:$d0_zero_after, Zero:$d1_zero_after, Zero:$d2_zero_after,
+                       Variadic<I64>:$strides, DenseI64ArrayAttr:$static_offsets,
+                       DenseI64ArrayAttr:$static_sizes, DenseI64ArrayAttr:$static_strides,
+                       OptionalAttr<PacketAttr>:$packet, SymbolRefAttr:$metadata, Int:$id, Flag:$issue_token,
+                       Zero:$burst_length, Zero:$d0_zero_before, Zero:$d1_zero_before, Zero:$d2_zero_before,
+                       Zero:$d0_zero_after, Zero:$d1_zero_after, Zero:$d2_zero_after,
                        OptionalAttr<AnyAttr>:$offset_parameter);
   let assemblyFormat = [{
     `(` custom<HostBuffer>($memref) `` custom<DynamicIndexList>($offsets, $static_offsets) ``
-    custom<DynamicIndexList>($sizes, $static_sizes) `` custom<DynamicIndexList>($strides, $static_strides)
+    custom<DynamicIndexList>($sizes, $static_sizes) `` custom<Strides>($strides, $static_strides)
     (`,` `packet` `=` $packet^)? `)` attr-dict `:` type($memref)
   }];
   let hasVerifier = 1;
@@ -18,8 +19,9 @@ def DmaMemcpyNdOp : Aiex_Op<"npu.dma_memcpy_nd", [AttrSizedOperandSegments]> {
   // Four of each list, as constants or values of i64.
   let builders = [OpBuilder<(ins "::mlir::Value":$memref, "::llvm::ArrayRef<::mlir::OpFoldResult>":$offsets,
                                  "::llvm::ArrayRef<::mlir::OpFoldResult>":$sizes,
-                                 "::llvm::ArrayRef<::mlir::OpFoldResult>":$strides, "::llvm::StringRef":$channel,
-                                 "int64_t":$id, CArg<"bool", "false">:$issuesToken)>];
+                                 "::llvm::ArrayRef<::mlir::OpFoldResult>":$strides,
+                                 "::llvm::StringRef":$channel, "int64_t":$id, CArg<"bool",
+                                 "false">:$issuesToken)>];
 }
 
 def DmaWaitOp : Aiex_Op<"npu.dma_wait"> {
@@ -32,7 +34,8 @@ def DmaWaitOp : Aiex_Op<"npu.dma_wait"> {
 def ConfigureTaskOp : Aiex_Op<"dma_configure_task"> {
   let summary = "Writes a chain of descriptors for a channel";
   let arguments = (ins Index:$tile, Direction:$direction, Int:$channel, Flag:$issue_token, Zero:$repeat_count,
-                       Optional<I32>:$repeat_count_val, OptionalAttr<PacketAttr>:$packet, UnitAttr:$out_of_order);
+                       Optional<I32>:$repeat_count_val, OptionalAttr<PacketAttr>:$packet,
+                       UnitAttr:$out_of_order);
   let results = (outs Index:$result);
   let regions = (region MinSizedRegion<1>:$body);
   let assemblyFormat = [{
@@ -41,19 +44,21 @@ def ConfigureTaskOp : Aiex_Op<"dma_configure_task"> {
   }];
   let skipDefaultBuilders = 1;
   // With one empty block.
-  let builders = [OpBuilder<(ins "::mlir::Value":$tile, "::tilegauge::aie::Direction":$direction, "int64_t":$channel,
-                                 "bool":$issuesToken, CArg<"int64_t", "1">:$runs)>];
+  let builders = [OpBuilder<(ins "::mlir::Value":$tile, "::tilegauge::aie::Direction":$direction,
+                                 "int64_t":$channel, "bool":$issuesToken, CArg<"int64_t", "1">:$runs)>];
 }
 
 def ConfigureTaskForOp : Aiex_Op<"dma_configure_task_for"> {
   let summary = "Writes a chain of descriptors for a named channel";
-  let arguments = (ins SymbolRefAttr:$alloc, Flag:$issue_token, Zero:$repeat_count, Optional<I32>:$repeat_count_val);
+  let arguments = (ins SymbolRefAttr:$alloc, Flag:$issue_token, Zero:$repeat_count,
+                       Optional<I32>:$repeat_count_val);
   let results = (outs Index:$result);
   let regions = (region MinSizedRegion<1>:$body);
   let assemblyFormat = "$alloc (`repeat` $repeat_count_val^ `:` type($repeat_count_val))? $body attr-dict";
   let skipDefaultBuilders = 1;
   // With one empty block.
-  let builders = [OpBuilder<(ins "::llvm::StringRef":$channel, "bool":$issuesToken, CArg<"int64_t", "1">:$runs)>];
+  let builders = [OpBuilder<(ins "::llvm::StringRef":$channel, "bool":$issuesToken, CArg<"int64_t",
+                                 "1">:$runs)>];
 }
 
 class TaskOp<string mnemonic, string what> : Aiex_Op<mnemonic> {
@@ -71,7 +76,8 @@ def StartBdChainOp : Aiex_Op<"dma_start_bd_chain"> {
                        Int:$channel, Flag:$issue_token, Zero:$repeat_count);
   let results = (outs Index:$result);
   let assemblyFormat = [{
-    $symbol `(` $args `)` `:` `(` type($args) `)` `on` ` ` `(` $tile `,` custom<Direction>($direction) `,` $channel `)`
+    $symbol `(` $args `)` `:` `(` type($args) `)` `on` ` ` `(` $tile `,` custom<Direction>($direction) `,`
+    $channel `)`
     attr-dict
   }];
 }
