@@ -69,8 +69,9 @@ def LockOp : Aie_Op<"lock"> {
   let results = (outs Index:$result);
   let assemblyFormat = "`(` $tile (`,` $lockID^)? `)` attr-dict";
   let skipDefaultBuilders = 1;
-  let builders = [OpBuilder<(ins "::mlir::Value":$tile, "int64_t":$init, CArg<"::llvm::StringRef",
-                                 "{}">:$name, CArg<"std::optional<int64_t>", "{}">:$id)>];
+  let builders = [OpBuilder<(ins "::mlir::Value":$tile, "int64_t":$init,
+                                 CArg<"::llvm::StringRef", "{}">:$name,
+                                 CArg<"std::optional<int64_t>", "{}">:$id)>];
 }
 
 def UseLockOp : Aie_Op<"use_lock"> {

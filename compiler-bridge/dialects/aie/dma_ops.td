@@ -26,8 +26,8 @@ def DmaStartOp : Aie_Op<"dma_start", [Terminator]> {
   }];
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::tilegauge::aie::Direction":$direction, "int64_t":$channel,
-                                 "::mlir::Block*":$dest, "::mlir::Block*":$chain, CArg<"int64_t",
-                                 "1">:$runs)>];
+                                 "::mlir::Block*":$dest, "::mlir::Block*":$chain,
+                                 CArg<"int64_t", "1">:$runs)>];
   let extraClassDeclaration = [{
     /// 1 is once, in every spelling.
     int64_t getRuns();
@@ -36,9 +36,9 @@ def DmaStartOp : Aie_Op<"dma_start", [Terminator]> {
 
 def DmaOp : Aie_Op<"dma", [NoTerminator]> {
   let summary = "Queues a chain with one region for each descriptor";
-  let arguments = (ins Direction:$channel_dir, Int:$channel_index, DefaultValuedOptionalAttr<BoolAttr,
-                       "true">:$loop, OptionalInt:$repeat_count, Zero:$pad_value, UnitAttr:$out_of_order,
-                       OptionalAttr<StrAttr>:$sym_name);
+  let arguments = (ins Direction:$channel_dir, Int:$channel_index,
+                       DefaultValuedOptionalAttr<BoolAttr, "true">:$loop, OptionalInt:$repeat_count,
+                       Zero:$pad_value, UnitAttr:$out_of_order, OptionalAttr<StrAttr>:$sym_name);
   let results = (outs I1:$valid);
   let regions = (region VariadicRegion<SizedRegion<1>>:$bds);
   let assemblyFormat =
@@ -75,7 +75,7 @@ def DmaBdOp : Aie_Op<"dma_bd"> {
 }
 
 def DmaBdPacketOp : Aie_Op<"dma_bd_packet"> {
-  let summary = "A header for the descriptor of its block. `normalize` moves it to the `aie.dma_bd`";
+  let summary = "A header for the descriptor of its block. The normal form has it on the `aie.dma_bd`";
   let arguments = (ins Int:$packet_type, Int:$packet_id);
   let assemblyFormat = "`(` $packet_type `,` $packet_id `)` attr-dict";
 }
@@ -94,15 +94,14 @@ def BdChainOp : Aie_Op<"bd_chain"> {
 }
 
 def ShimDmaAllocationOp : Aie_Op<"shim_dma_allocation"> {
-  let summary = "Names a channel for the runtime sequence. `normalize` makes a tile of the older `col`";
+  let summary = "Names a channel for the runtime sequence. The normal form has a tile for the older `col`";
   // The name is kept as a reference: older programs have a memref.global of the same name.
   let arguments = (ins AnyAttrOf<[FlatSymbolRefAttr, StrAttr]>:$sym_name, Optional<Index>:$tile,
                        Direction:$channel_dir, Int:$channel_index, OptionalInt:$col, Flag:$plio,
                        OptionalAttr<PacketAttr>:$packet);
   let assemblyFormat = [{
     custom<Reference>($sym_name) `(` custom<ShimChannel>($tile, $channel_dir, $channel_index, $col, $packet)
-    `)`
-    attr-dict
+    `)` attr-dict
   }];
   let skipDefaultBuilders = 1;
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "::mlir::Value":$tile,

@@ -71,7 +71,7 @@ def RegisterExternalBuffersOp : Aie_Op<"objectfifo.register_external_buffers"> {
 
 def AcquireOp : Aie_Op<"objectfifo.acquire"> {
   let summary =
-      "Waits until the core holds so many objects. After `normalize` they are its results, oldest first";
+      "Waits until the core holds so many objects. In the normal form they are its results, oldest first";
   let arguments = (ins FifoPort:$port, FlatSymbolRefAttr:$objFifo_name, OptionalInt:$size);
   let results = (outs Variadic<AnyTypeOf<[AnyMemRef, SubviewType]>>:$objects);
   let assemblyFormat = [{
@@ -86,7 +86,7 @@ def AcquireOp : Aie_Op<"objectfifo.acquire"> {
 }
 
 def SubviewAccessOp : Aie_Op<"objectfifo.subview.access"> {
-  let summary = "One of the objects held. `normalize` replaces it with a result of the acquire";
+  let summary = "One of the objects held. The normal form has in its place a result of the acquire";
   let arguments = (ins SubviewType:$subview, Int:$index);
   let results = (outs AnyMemRef:$output);
   let assemblyFormat = "$subview `[` $index `]` attr-dict `:` qualified(type($subview)) `->` type($output)";

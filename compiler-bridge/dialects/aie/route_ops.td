@@ -59,8 +59,7 @@ def ConnectOp : Aie_Op<"connect", [ParentOneOf<["SwitchboxOp", "ShimMuxOp"]>]> {
   let arguments = (ins Bundle:$source_bundle, Int:$source_channel, Bundle:$dest_bundle, Int:$dest_channel);
   let assemblyFormat = [{
     `<` custom<Bundle>($source_bundle) `:` $source_channel `,` custom<Bundle>($dest_bundle) `:` $dest_channel
-    `>`
-    attr-dict
+    `>` attr-dict
   }];
 }
 

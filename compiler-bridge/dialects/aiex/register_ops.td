@@ -10,8 +10,8 @@ class ScalarsOp<string mnemonic, list<string> fields> : Aiex_Op<mnemonic> {
   }];
   defvar names = "{\"" # !interleave(fields, "\", \"") # "\"}";
   let extraClassDefinition =
-      "::llvm::LogicalResult $cppClass::verify() { return verifyScalars(*this, getValues(),
-      " # names # "); }\n" #
+      "::llvm::LogicalResult $cppClass::verify() { return verifyScalars(*this, getValues(), " #
+      names # "); }\n" #
       "::llvm::SmallVector<::mlir::OpFoldResult> $cppClass::getScalars() {\n" #
       "  return scalarsOf(*this, getValues(), " # names # ");\n}";
 }

@@ -20,8 +20,8 @@ def DmaMemcpyNdOp : Aiex_Op<"npu.dma_memcpy_nd", [AttrSizedOperandSegments]> {
   let builders = [OpBuilder<(ins "::mlir::Value":$memref, "::llvm::ArrayRef<::mlir::OpFoldResult>":$offsets,
                                  "::llvm::ArrayRef<::mlir::OpFoldResult>":$sizes,
                                  "::llvm::ArrayRef<::mlir::OpFoldResult>":$strides,
-                                 "::llvm::StringRef":$channel, "int64_t":$id, CArg<"bool",
-                                 "false">:$issuesToken)>];
+                                 "::llvm::StringRef":$channel, "int64_t":$id,
+                                 CArg<"bool", "false">:$issuesToken)>];
 }
 
 def DmaWaitOp : Aiex_Op<"npu.dma_wait"> {
@@ -57,8 +57,8 @@ def ConfigureTaskForOp : Aiex_Op<"dma_configure_task_for"> {
   let assemblyFormat = "$alloc (`repeat` $repeat_count_val^ `:` type($repeat_count_val))? $body attr-dict";
   let skipDefaultBuilders = 1;
   // With one empty block.
-  let builders = [OpBuilder<(ins "::llvm::StringRef":$channel, "bool":$issuesToken, CArg<"int64_t",
-                                 "1">:$runs)>];
+  let builders = [OpBuilder<(ins "::llvm::StringRef":$channel, "bool":$issuesToken,
+                                 CArg<"int64_t", "1">:$runs)>];
 }
 
 class TaskOp<string mnemonic, string what> : Aiex_Op<mnemonic> {
