@@ -31,9 +31,6 @@ core::ExternalParameter parameterOf(Lowering& l, mlir::Type type) {
 
 void callExternal(Lowering& l, CallOp call, FuncOp declaration) {
   core::External external{declaration.getName().str(), {}, toLocation(declaration.getLoc())};
-  if (call.getNumResults() != 0) {
-    l.refuse(fmt::format("@{} returns a value and has no body: give it one with \"link\"", external.name));
-  }
   std::vector<core::Call::Argument> arguments;
   for (const mlir::Value operand : call.getOperands()) {
     external.parameters.push_back(parameterOf(l, operand.getType()));
@@ -42,6 +39,12 @@ void callExternal(Lowering& l, CallOp call, FuncOp declaration) {
                                    : core::Call::Argument{bound.value});
   }
   l.b.call(external, std::move(arguments));
+  // No kernel that has values returns one. A run without values can still go on.
+  for (const mlir::Value result : call.getResults()) {
+    const core::Value layout = l.layoutOf(result.getType());
+    const core::Value any = l.b.broadcast(l.b.constant(0, layout.type), layout.lanes);
+    l.bind(result, l.b.pick(l.b.constant(-1), any, layout.lanes));
+  }
 }
 
 std::optional<uint64_t> fixedCyclesOf(FuncOp function) {
@@ -54,12 +57,12 @@ std::optional<uint64_t> fixedCyclesOf(FuncOp function) {
                                printed(attribute), kMaxFixedCycles));
 }
 
-/// A body that stands for a declaration is compiled on its own, so it cannot tell its pointers apart.
-void inlineCall(Lowering& l, CallOp call, FuncOp function, bool isSeparate) {
+void inlineCall(Lowering& l, CallOp call, FuncOp function) {
   if (llvm::is_contained(l.callers, function)) {
     l.refuse(
         fmt::format("@{} calls itself, and recursion in a core is not modelled", function.getName().str()));
   }
+  const bool isSeparate = function->hasAttr(kLinkedAttribute);
   Bounds arguments = l.boundsOf(call.getOperands());
   for (const auto& [i, argument] : llvm::enumerate(arguments)) {
     if (isSeparate && argument.view) argument.view->mayAlias = !function.getArgAttr(i, "llvm.noalias");
@@ -80,8 +83,7 @@ void inlineCall(Lowering& l, CallOp call, FuncOp function, bool isSeparate) {
 void lowerCall(Lowering& l, CallOp call) {
   auto callee = dyn_cast_or_null<FuncOp>(l.lookUp(call, call.getCalleeAttr()));
   if (!callee) l.refuse(fmt::format("@{} is not a func.func", call.getCallee().str()));
-  if (!callee.isDeclaration()) return inlineCall(l, call, callee, false);
-  if (const FuncOp body = l.hooks.bodyOf(callee)) return inlineCall(l, call, body, true);
+  if (!callee.isDeclaration()) return inlineCall(l, call, callee);
   callExternal(l, call, callee);
 }
 

@@ -20,6 +20,8 @@ using core::Value;
 using Parts = SmallVector<Value>;
 
 constexpr size_t kMaxSpeculated = 12;
+constexpr int64_t kMaxUnrolledTrips = 8;
+constexpr size_t kMaxUnrolledOps = 64;
 
 void pass(Lowering& l, const Parts& to, mlir::ValueRange values) {
   l.b.assign(to, l.partsOf(values.getTypes(), l.boundsOf(values)));
@@ -110,8 +112,34 @@ class Graph {
   llvm::DenseMap<mlir::Block*, Target> targets_;
 };
 
+/// As compilers do, a loop of one trip, or a short one of plain ops, is written out.
+std::optional<int64_t> tripsToUnroll(scf::ForOp op) {
+  const auto count = op.getStaticTripCount();
+  if (!count || count->ugt(kMaxUnrolledTrips)) return std::nullopt;
+  const uint64_t trips = count->getZExtValue();
+  const auto isPlain = [](mlir::Operation& inner) {
+    return inner.getNumRegions() == 0 &&
+           (mlir::isPure(&inner) ||
+            llvm::is_contained({"affine", "memref", "vector"}, inner.getName().getDialectNamespace()));
+  };
+  const bool isShort =
+      trips * op.getBody()->getOperations().size() <= kMaxUnrolledOps && llvm::all_of(*op.getBody(), isPlain);
+  return trips == 1 || (trips > 1 && isShort) ? std::optional<int64_t>(trips) : std::nullopt;
+}
+
 void lowerFor(Lowering& l, scf::ForOp op) {
   l.laneOf(op.getInductionVar().getType());
+  if (const auto trips = tripsToUnroll(op)) {
+    Bounds carried = l.boundsOf(op.getInitArgs());
+    Value induction = l.valueOf(op.getLowerBound());
+    for (int64_t trip = 0; trip < *trips; ++trip) {
+      l.bind(op.getInductionVar(), induction);
+      l.bind(op.getRegionIterArgs(), carried);
+      carried = lowerRegion(l, op.getRegion(), op.getResultTypes());
+      induction = l.b.compute(core::Operation::Add, induction, l.valueOf(op.getStep()));
+    }
+    return l.bind(op.getResults(), carried);
+  }
   const Parts carried = receive(l, op.getRegionIterArgs());
   pass(l, carried, op.getInitArgs());
   const auto body = [&](Value induction) {

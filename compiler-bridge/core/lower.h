@@ -35,10 +35,11 @@ class CoreHooks {
   /// Lowers an op if it is the family's. It is asked first, for every op but the terminators of regions: one
   /// without successors that no upstream dialect owns ends the program.
   virtual bool lower(mlir::Operation* op, CoreLowering& lowering) = 0;
-  /// The function whose body stands for a declared one, in the same context. Without one, it is an external.
-  virtual mlir::func::FuncOp bodyOf(mlir::func::FuncOp /*declaration*/) { return {}; }
 };
 
+/// On a function whose body stands for one that is compiled on its own. Its calls take time, and it cannot
+/// tell its memrefs apart unless they are `llvm.noalias`.
+inline constexpr llvm::StringLiteral kLinkedAttribute = "tilegauge.linked";
 /// On a function with a body: the cycles of each call, in place of those of its instructions.
 inline constexpr llvm::StringLiteral kCyclesAttribute = "tilegauge.cycles";
 /// On the op that holds the region: the core starts by setting its rounding mode to this one, which is

@@ -43,7 +43,10 @@ class Linker {
   void link() {
     for (auto function : device_->getRegion(0).getOps<FuncOp>()) {
       const aie::KernelSettings settings = settingsOf(function, externals_);
-      if (function.isExternal()) define(function, settings);
+      if (function.isExternal()) {
+        define(function, settings);
+        function->setAttr(kLinkedAttribute, mlir::UnitAttr::get(function.getContext()));
+      }
       if (settings.cycles && !function.isExternal())
         function->setAttr(kCyclesAttribute,
                           mlir::Builder(function).getI64IntegerAttr(static_cast<int64_t>(*settings.cycles)));
@@ -73,6 +76,8 @@ class Linker {
     }
     mlir::IRMapping mapping;
     definition.getBody().cloneInto(&declaration.getBody(), mapping);
+    if (const mlir::ArrayAttr attributes = definition.getArgAttrsAttr())
+      declaration.setArgAttrsAttr(attributes);
     imported_[definition] = declaration;
     importSymbols(declaration, definition);
   }

@@ -150,7 +150,8 @@ TEST(CoreRequests, ComeWithTheExactBytesThatWereTouched) {
     touches.push_back(fmt::format("{}: {} {} {}-{}", run.program.locations[location].line,
                                   touch.isWrite ? "writes" : "reads", touch.memory, touch.begin, touch.end));
   }
-  EXPECT_THAT(touches, ElementsAre("4: reads 0 20-24", "5: writes 1 0-4", "5: writes 1 8-12"));
+  EXPECT_THAT(touches,
+              testing::UnorderedElementsAre("4: reads 0 20-24", "5: writes 1 0-4", "5: writes 1 8-12"));
 }
 
 TEST(CoreLoops, ThatChangeNothingAreIdle) {
@@ -224,6 +225,15 @@ TEST(CoreWithoutValues, KeepsWhatDecidesAndSaysWhereItIsLacking) {
   EXPECT_THAT(guessesWith({}), ElementsAre(std::pair(4, true), std::pair(7, false)));
 }
 
+TEST(CoreWithoutValues, DoesNotKnowWhatAnExternalReturns) {
+  CoreRun run(
+      function(kTwo, "%p = func.call @g() : () -> i1 scf.if %p { func.call @release(%c0) : (index) -> () }") +
+      "func.func private @g() -> i1\n");
+  run.start({}, false);
+  EXPECT_EQ(run.finish().kind, Kind::End);
+  EXPECT_THAT(run.interpreter->guesses(), ElementsAre(testing::Field(&core::Guess::decidesRequests, true)));
+}
+
 TEST(CoreLowering, ReportsTheDeepestStack) {
   const CoreRun run(function(kTwo, R"(%x = memref.alloca() : memref<100xi8>
       func.call @g() : () -> ()
@@ -245,8 +255,7 @@ TEST(CoreLowering, RefusesAtTheOp) {
               refusesAt<Unsupported>(2, "cannot hold tensor<4xf32>"));
   EXPECT_THAT(lower("%v = arith.constant dense<0> : vector<99999x99999xi8>"),
               refusesAt<Unsupported>(2, "lanes"));
-  EXPECT_THAT(lower("%x = func.call @g() : () -> i32", "func.func private @g() -> i32"),
-              refusesAt<Unsupported>(2, "@g returns a value and has no body"));
+
   EXPECT_THAT(lower("func.call @g() : () -> ()", "func.func @g() { func.call @g() : () -> () return }"),
               refusesAt<Unsupported>(5, "@g calls itself"));
 }

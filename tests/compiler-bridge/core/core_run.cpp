@@ -17,8 +17,6 @@ using mlir::func::FuncOp;
 
 class Hooks : public CoreHooks {
  public:
-  explicit Hooks(mlir::ModuleOp module) : module_(module) {}
-
   bool bindOutside(mlir::Value value, CoreLowering& lowering) override {
     const auto argument = dyn_cast<mlir::BlockArgument>(value);
     if (!argument) return false;
@@ -39,14 +37,7 @@ class Hooks : public CoreHooks {
     return true;
   }
 
-  FuncOp bodyOf(FuncOp declaration) override {
-    return module_.lookupSymbol<FuncOp>(declaration.getName().str() + "_body");
-  }
-
   std::vector<TensorType> types;
-
- private:
-  mlir::ModuleOp module_;
 };
 
 std::string completed(std::string text) {
@@ -75,7 +66,7 @@ CoreRun::CoreRun(const std::string& text) : source(completed(text), "p.mlir") {
     throw std::invalid_argument(toString(first.locations[0]) + ": " + first.message);
   }
   mlir::ModuleOp module = *source.parsed().module;
-  Hooks hooks(module);
+  Hooks hooks;
   program = lowerCore(module.lookupSymbol<FuncOp>("f").getBody(), hooks);
   costs = aie::costsOf(specOf("npu1"), program);
   for (const TensorType& type : hooks.types) memories.push_back({type});

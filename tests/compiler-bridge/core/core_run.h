@@ -14,8 +14,7 @@ namespace tilegauge::compiler::test {
 const aie::Spec& specOf(const std::string& machine);
 
 /// The function @f as the program of one npu1 core, with a memory for each argument. A call of @acquire or
-/// @release uses the lock that its argument numbers, and @x_body is linked in for a declared @x. In the text,
-/// %c0 to %c16 are those constants.
+/// @release uses the lock that its argument numbers. In the text, %c0 to %c16 are those constants.
 class CoreRun {
  public:
   explicit CoreRun(const std::string& text);

@@ -90,18 +90,29 @@ TEST(VliwTiming, ALoopIsBoundBySlotsOrByARecurrence) {
   EXPECT_EQ(perTrip("f32", "math.exp %first"), 1) << "it is computed once";
 }
 
+TEST(VliwTiming, AShortInnerLoopIsUnrolledAndTheNextOnePipelined) {
+  const uint64_t cycles =
+      cyclesOf(function("%a: memref<1000x4xi32>, %b: memref<1000xi32>", R"(%n = arith.constant 1000 : index
+      scf.for %i = %c0 to %n step %c1 { scf.for %k = %c0 to %c4 step %c1 {
+        %x = memref.load %a[%i, %k] : memref<1000x4xi32>
+        %y = memref.load %b[%i] : memref<1000xi32>
+        %z = arith.addi %x, %y : i32
+        memref.store %z, %b[%i] : memref<1000xi32>
+      } })"));
+  EXPECT_THAT(cycles, isNear(4000, 0.01));
+}
+
 TEST(VliwTiming, ALinkedBodyCannotTellItsPointersApart) {
   const std::string types = "(memref<1000xi32>, memref<1000xi32>)";
   const std::string caller =
-      function("%a: memref<1000xi32>, %b: memref<1000xi32>", "func.call @k(%a, %b) : " + types + " -> ()") +
-      "func.func private @k" + types + "\n";
-  std::string body = loopOf("k_body", "i32", "arith.muli %x, %first");
+      function("%a: memref<1000xi32>, %b: memref<1000xi32>", "func.call @k(%a, %b) : " + types + " -> ()");
+  std::string body = loopOf("k", "i32", "arith.muli %x, %first", "attributes {tilegauge.linked}");
   EXPECT_EQ(cyclesOf(caller + body) / 1000, 12);
   body.insert(body.find(')'), " {llvm.noalias}");
   EXPECT_EQ(cyclesOf(caller + body) / 1000, 1);
   EXPECT_EQ(
-      cyclesOf(caller + loopOf("k_body", "i32", "arith.divsi %x, %x", "attributes {tilegauge.cycles = 500}")),
-      500 + 2 * specOf("npu1").vliw.branchLatency);
+      cyclesOf(caller + loopOf("k", "i32", "arith.divsi %x, %x", "attributes {tilegauge.cycles = 500}")),
+      500);
 }
 
 TEST(VliwTiming, OnlyPackedTilesReachTheMatrixUnit) {

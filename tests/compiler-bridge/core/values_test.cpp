@@ -196,7 +196,7 @@ std::string randomGeneric() {
   std::mt19937 random(*rc::gen::arbitrary<uint32_t>());
   std::vector<std::string> arguments, maps, types, iterators(loops, "\"reduction\"");
   std::string body = fmt::format(
-      "%n = scf.for %i = %c0 to %c1 step %c1 iter_args(%k = %c0) -> index {{ %s = arith.constant {} : index "
+      "%n = scf.for %i = %c0 to %c9 step %c1 iter_args(%k = %c0) -> index {{ %s = arith.constant {} : index "
       "scf.yield %s : index }}\n",
       sizes[0]);
   for (int operand = 0; operand < 3; ++operand) {

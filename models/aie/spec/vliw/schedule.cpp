@@ -54,6 +54,7 @@ class Sequence {
       for (const size_t earlier : std::span(accesses).last(std::min(accesses.size(), kAliasWindow))) {
         if (mayConflict(tasks[earlier], task)) task.conflicts.push_back(earlier);
       }
+      forward(task);
       accesses.push_back(tasks.size() - 1);
     }
   }
@@ -192,6 +193,16 @@ class Sequence {
     };
     return a.offset != b.offset || a.dimensions.size() != b.dimensions.size() ||
            std::ranges::equal(a.dimensions, b.dimensions, std::not_fn(areApart));
+  }
+
+  /// What was just stored is still in a register.
+  void forward(Task& load) const {
+    if (load.isStore() || load.conflicts.empty()) return;
+    const Task& store = tasks[load.conflicts.back()];
+    if (!isSamePlace(load, store) || accessOf(load).lanes() != accessOf(store).lanes()) return;
+    load.demand = {};
+    load.sources = store.sources;
+    load.conflicts.clear();
   }
 
   int64_t earliest(const Task& task) const {

@@ -1,8 +1,9 @@
 memref.global "private" constant @table : memref<4xi16> = dense<[3, -1, 400, 7]>
 
 func.func @f(%a: memref<4x6xi16>, %b: memref<4x6xi16>, %bytes: memref<64xi8>, %out: memref<6x4xi16>) {
-  // Two buffers take turns.
-  scf.for %i = %c0 to %c3 step %c1 iter_args(%from = %a, %to = %b) -> (memref<4x6xi16>, memref<4x6xi16>) {
+  // Two buffers take turns, in a loop that is not unrolled.
+  %turns = arith.addi %c1, %c2 : index
+  scf.for %i = %c0 to %turns step %c1 iter_args(%from = %a, %to = %b) -> (memref<4x6xi16>, memref<4x6xi16>) {
     %row = memref.subview %from[%i, 0] [1, 3] [1, 2] : memref<4x6xi16> to memref<3xi16, strided<[2], offset: ?>>
     %column = memref.subview %to[1, %i] [3, 1] [1, 1] : memref<4x6xi16> to memref<3xi16, strided<[6], offset: ?>>
     memref.copy %row, %column : memref<3xi16, strided<[2], offset: ?>> to memref<3xi16, strided<[6], offset: ?>>
