@@ -105,13 +105,20 @@ class Placer {
         stackBytes_(core != nullptr ? std::max<int64_t>(core->stackBytes, 0) : 0),
         gaps_(spec_.memoryBytes) {}
 
-  void place() {
+  int64_t neededBytes() const {
+    int64_t total = stackBytes_;
+    for (const TileBuffer* buffer : buffers_) total = plus(total, sizeOf(*buffer));
+    return total;
+  }
+
+  /// `alike` are the tiles that need as much as this one. Only the first says that it is too much.
+  void place(const std::vector<TileId>& alike) {
     for (TileBuffer* buffer : buffers_) {
       checkBank(*buffer);
       if (!buffer->address) open_.push_back(buffer);
     }
     std::ranges::sort(open_, {}, [](const TileBuffer* b) { return std::tuple(!b->bank, -sizeOf(*b), b); });
-    if (fitsInSum() && reserveGiven() && !placeInBanks()) pack();
+    if (fitsInSum(alike) && reserveGiven() && !placeInBanks()) pack();
     for (TileBuffer* buffer : open_) buffer->address = buffer->address.value_or(0);
   }
 
@@ -125,11 +132,12 @@ class Placer {
     buffer.bank.reset();
   }
 
-  bool fitsInSum() {
-    int64_t total = stackBytes_;
-    for (const TileBuffer* buffer : buffers_) total = plus(total, sizeOf(*buffer));
-    if (total <= spec_.memoryBytes) return true;
-    refuse(fmt::format("{} needs {} bytes where it has {}", draft_.nameOf(tile_), total, spec_.memoryBytes));
+  bool fitsInSum(const std::vector<TileId>& alike) {
+    if (neededBytes() <= spec_.memoryBytes) return true;
+    if (alike.front() != tile_) return false;
+    refuse(fmt::format("{}{} needs {} bytes where it has {}", draft_.nameOf(tile_),
+                       alike.size() > 1 ? fmt::format(", like {} more,", alike.size() - 1) : "",
+                       neededBytes(), spec_.memoryBytes));
     return false;
   }
 
@@ -200,7 +208,9 @@ class Placer {
     std::vector<Location> locations;
     for (const TileBuffer* buffer : std::span(buffers_).first(std::min(buffers_.size(), kMaxNamed))) {
       parts.push_back(fmt::format("{} {}", buffer->name, sizeOf(*buffer)));
-      if (std::ranges::count(locations, buffer->location) == 0) locations.push_back(buffer->location);
+      const auto isThere = [&](const Location& other) { return noted(other, "") == buffer->location; };
+      if (std::ranges::none_of(locations, isThere))
+        locations.push_back(noted(buffer->location, locations.empty() ? "" : buffer->name));
     }
     if (buffers_.size() > kMaxNamed) parts.push_back(fmt::format("{} more", buffers_.size() - kMaxNamed));
     if (stackBytes_ > 0) {
@@ -241,7 +251,16 @@ void placeBuffers(Draft& draft) {
                  {buffer.location});
     buffer.address = 0;
   }
-  for (auto& [tile, content] : tiles) Placer(draft, tile, std::move(content.first), content.second).place();
+  std::map<TileId, Placer> placers;
+  std::map<std::pair<TileKind, int64_t>, std::vector<TileId>> byNeed;
+  const auto alike = [&](TileId tile) -> std::vector<TileId>& {
+    return byNeed[{draft.spec.kindOf(tile), placers.at(tile).neededBytes()}];
+  };
+  for (auto& [tile, content] : tiles) {
+    placers.try_emplace(tile, draft, tile, std::move(content.first), content.second);
+    alike(tile).push_back(tile);
+  }
+  for (auto& [tile, placer] : placers) placer.place(alike(tile));
 }
 
 }  // namespace tilegauge::aie

@@ -83,11 +83,11 @@ void Controller::checkChain(const ChannelId& channel, int64_t start) {
             {slot.location, noted(*location_, "pushed here")});
         return;
       }
-      mayReach(draft_, channel, slot.memory, "memory", {&slot.location, location_});
+      mayReach(draft_, channel, slot.memory, "the memory of its descriptor", *location_, slot.location);
       for (const auto* use : {&slot.acquire, &slot.release}) {
         if (!*use) continue;
         const Lock& lock = draft_.design.locks[(*use)->lock];
-        mayReach(draft_, channel, lock.tile, lock.name, {&slot.location, location_});
+        mayReach(draft_, channel, lock.tile, lock.name, *location_, lock.location);
       }
     }
     id = slot.fields.next == start ? std::nullopt : slot.fields.next;

@@ -115,8 +115,8 @@ void refuseLink(Draft& draft, const std::vector<Net>& nets, const Link& link) {
   }
   locations.push_back(noted(draft.design.location, "the design"));
   draft.report(kResourceRule,
-               fmt::format("no routing was found: {} circuits{} must go from tile {} to tile {}, where there "
-                           "are {} wires and the ways round are full",
+               fmt::format("no routing was found: the best attempt sends {} circuits{} from tile {} to tile "
+                           "{}, where there are {} wires",
                            circuits, hasPackets ? " and packet flows" : "", toString(link.from),
                            toString(neighbourOf(link)), wiresOf(draft.spec, link)),
                std::move(locations));

@@ -16,7 +16,7 @@ class Assembler {
   explicit Assembler(Draft& draft) : draft_(draft), controller_(draft) {}
 
   void assemble(const std::vector<sequence::Step>& steps) {
-    draft_.result.instructions.reserve(steps.size());
+    draft_.result.instructions.reserve(2 * steps.size());
     for (const sequence::Step& step : steps) {
       location_ = &step.location;
       controller_.beginStep(step.location);

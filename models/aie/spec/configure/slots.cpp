@@ -93,8 +93,7 @@ class SlotMaker {
 
   void pointAtTile(Slot& slot) {
     const TileBuffer& buffer = draft_.design.buffers[descriptor_.buffer.index];
-    if (!mayReach(draft_, user_.channel, buffer.tile, buffer.name,
-                  {&descriptor_.location, &buffer.location, &user_.location}))
+    if (!mayReach(draft_, user_.channel, buffer.tile, buffer.name, descriptor_.location, buffer.location))
       return;
     checkStart(buffer.name, *buffer.address);
     if (const auto overrun = overrunOf(slot, buffer.name, buffer.type)) refuse(*overrun);
@@ -108,9 +107,7 @@ class SlotMaker {
 
   int64_t lockIdOf(const LockUse& use) {
     const Lock& lock = draft_.design.locks[use.lock];
-    if (!mayReach(draft_, user_.channel, lock.tile, lock.name,
-                  {&use.location, &lock.location, &user_.location}))
-      return 0;
+    if (!mayReach(draft_, user_.channel, lock.tile, lock.name, use.location, lock.location)) return 0;
     return pattern::plus(windowOf(draft_.spec, tile_, lock.tile) * draft_.specOf(tile_).locks, *lock.id);
   }
 
@@ -145,17 +142,15 @@ bool mayUseSlot(Draft& draft, const ChannelId& channel, int64_t id, std::vector<
 }
 
 bool mayReach(Draft& draft, const ChannelId& channel, TileId other, std::string_view what,
-              std::initializer_list<const Location*> locations) {
+              const Location& use, const Location& declared) {
   if (draft.spec.dmaReaches(channel, other)) return true;
-  std::vector<Location> parties;
-  for (const Location* location : locations) parties.push_back(*location);
   const bool isMemory = draft.spec.kindOf(channel.tile) == TileKind::Memory;
   draft.report(kResourceRule,
                fmt::format("{} uses {} on {}, where {}", toString(channel), what, draft.nameOf(other),
                            isMemory ? "channels 0 to 3 of a memory tile reach it and its east and west "
                                       "neighbours, and the others it alone"
                                     : "its DMA reaches only its own tile"),
-               std::move(parties));
+               {use, noted(declared, std::string(what))});
   return false;
 }
 

@@ -17,10 +17,10 @@ struct SlotRange {
 SlotRange slotsOf(const Spec& spec, const ChannelId& channel);
 DmaSite siteOf(const Spec& spec, const ChannelId& channel);
 
-/// Each reports what is wrong, at the first location.
+/// Each reports what is wrong, at its first location.
 bool mayUseSlot(Draft& draft, const ChannelId& channel, int64_t id, std::vector<Location> locations);
 bool mayReach(Draft& draft, const ChannelId& channel, TileId other, std::string_view what,
-              std::initializer_list<const Location*> locations);
+              const Location& use, const Location& declared);
 void checkRuns(Draft& draft, int64_t runs, const Location& location);
 void refuseFullPool(Draft& draft, const ChannelId& channel, std::string_view holders,
                     std::vector<Location> locations);

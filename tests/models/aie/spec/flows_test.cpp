@@ -48,9 +48,8 @@ TEST(Flows, GoRoundAFullLinkOrAreRefused) {
   for (int32_t i = 0; i < 4; ++i) sketch.flow(dma({0, 2 + i}), dma(kMemory, i));
   EXPECT_THAT(sketch.findings("npu1_1col"), IsEmpty());
   sketch.flow(dma(kCore, 1), dma(kMemory, 4));
-  EXPECT_THAT(
-      sketch.findings("npu1_1col"),
-      isOnly("5 aie.resource", "5 circuits must go from tile (0, 2) to tile (0, 1), where there are 4"));
+  EXPECT_THAT(sketch.findings("npu1_1col"),
+              isOnly("5 aie.resource", "5 circuits from tile (0, 2) to tile (0, 1), where there are 4"));
   const Configuration wider = sketch.configured("npu1_2col");
   EXPECT_FALSE(wider.verdict.hasError());
   EXPECT_TRUE(isSound(specOf("npu1_2col"), wider.routes));

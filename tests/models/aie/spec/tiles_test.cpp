@@ -36,6 +36,8 @@ TEST(Buffers, ShareTheMemoryWithTheStack) {
   EXPECT_THAT(sketch.findings(),
               ElementsAre("1 out-of-memory: core tile (0, 2) needs 66560 bytes where it has "
                           "65536: b0 32768, b1 32768, the stack 1024"));
+  sketch.buffer({1, 2}, 66560);
+  EXPECT_THAT(sketch.findings(), isOnly("1 out-of-memory", "core tile (0, 2), like 1 more, needs"));
 }
 
 TEST(Buffers, KeepTheirGivenAddresses) {
