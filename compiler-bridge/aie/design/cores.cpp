@@ -11,6 +11,8 @@
 namespace tilegauge::compiler {
 namespace {
 
+constexpr uint64_t kCascadeBits = 512;
+
 core::Opcode opcodeOf(aie::LockAction action) {
   if (action == aie::LockAction::Acquire) return core::Opcode::Acquire;
   return action == aie::LockAction::Release ? core::Opcode::Release : core::Opcode::AcquireGreaterEqual;
@@ -56,19 +58,19 @@ class AieHooks : public CoreHooks, public CoreResources {
   }
 
   bool lower(mlir::Operation* op, CoreLowering& lowering) override {
-    core::Builder& builder = lowering.builder();
-    if (mlir::isa<aie_ir::GetStreamOp, aie_ir::PutStreamOp>(op)) checkStreamPort(op);
-    const core::Port port =
-        mlir::isa<aie_ir::GetStreamOp, aie_ir::PutStreamOp>(op) ? core::Port::Stream : core::Port::Cascade;
     if (auto use = mlir::dyn_cast<aie_ir::UseLockOp>(op)) {
       lowerUseLock(use, lowering);
-    } else if (mlir::isa<aie_ir::GetStreamOp, aie_ir::GetCascadeOp>(op)) {
-      const core::Value layout = lowering.layoutOf(op->getResult(0).getType());
-      lowering.bind(op->getResult(0), builder.get(port, layout.type, layout.lanes));
-    } else if (mlir::isa<aie_ir::PutStreamOp, aie_ir::PutCascadeOp>(op)) {
-      builder.put(port, lowering.valueOf(op->getOperands().back()));
+    } else if (mlir::isa<aie_ir::GetStreamOp, aie_ir::PutStreamOp>(op)) {
+      const int64_t index = mlir::getConstantIntValue(op->getOperand(0)).value_or(0);
+      if (index != 0) {
+        refuse(op, "aie.resource",
+               fmt::format("this uses stream port {}, and a core has only port 0", index));
+      }
+      lowerTransfer(op, core::Port::Stream, lowering);
+    } else if (mlir::isa<aie_ir::GetCascadeOp, aie_ir::PutCascadeOp>(op)) {
+      lowerTransfer(op, core::Port::Cascade, lowering);
     } else if (mlir::isa<aie_ir::EventOp>(op)) {
-      builder.spend(1);
+      lowering.builder().spend(1);
     } else {
       return windows_.lower(op, lowering);
     }
@@ -76,10 +78,21 @@ class AieHooks : public CoreHooks, public CoreResources {
   }
 
  private:
-  static void checkStreamPort(mlir::Operation* op) {
-    const int64_t index = mlir::getConstantIntValue(op->getOperand(0)).value_or(0);
-    if (index != 0)
-      refuse(op, "aie.resource", fmt::format("this uses stream port {}, and a core has only port 0", index));
+  /// The op's result comes from the port, or else its last operand goes there.
+  static void lowerTransfer(mlir::Operation* op, core::Port port, CoreLowering& lowering) {
+    const bool gets = op->getNumResults() > 0;
+    const mlir::Value value = gets ? op->getResult(0) : op->getOperands().back();
+    const core::Value layout = lowering.layoutOf(value.getType());
+    if (port == core::Port::Cascade && uint64_t{layout.lanes} * layout.type.bits != kCascadeBits) {
+      refuse(op, "invalid-ir",
+             fmt::format("the cascade carries {} bits, and {} is of another size", kCascadeBits,
+                         printed(value.getType())));
+    }
+    if (gets) {
+      lowering.bind(value, lowering.builder().get(port, layout.type, layout.lanes));
+    } else {
+      lowering.builder().put(port, lowering.valueOf(value));
+    }
   }
 
   static void lowerUseLock(aie_ir::UseLockOp use, CoreLowering& lowering) {

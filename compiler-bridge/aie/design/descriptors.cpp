@@ -55,15 +55,6 @@ aie::Descriptor readTransfer(aie_ir::DmaBdOp op, const Operands& operands) {
                 {locationOf(second), first, locationOf(second->getParentOp())});
 }
 
-bool hasTransfer(mlir::Block& block) {
-  if (!block.getOps<aie_ir::DmaBdOp>().empty()) return true;
-  if (!block.empty() && mlir::isa<aie_ir::NextBdOp>(block.back())) {
-    refuse(&block.back(), "invalid-ir",
-           "this block names a next descriptor, and has no aie.dma_bd of its own");
-  }
-  return false;
-}
-
 }  // namespace
 
 int64_t Operands::integerOf(mlir::Value value, mlir::Operation* user) const {
@@ -76,6 +67,15 @@ Operands::Memory Operands::memoryOf(mlir::Value value, mlir::Operation* user) co
 }
 
 size_t Operands::lockOf(mlir::Value value, mlir::Operation* user) const { return table_.lockOf(value, user); }
+
+bool holdsDescriptor(mlir::Block& block) {
+  if (!block.getOps<aie_ir::DmaBdOp>().empty()) return true;
+  if (!block.empty() && mlir::isa<aie_ir::NextBdOp>(block.back())) {
+    refuse(&block.back(), "invalid-ir",
+           "this block names a next descriptor, and has no aie.dma_bd of its own");
+  }
+  return false;
+}
 
 aie::Descriptor readDescriptor(mlir::Block& block, const Operands& operands) {
   const auto transfers = llvm::to_vector(block.getOps<aie_ir::DmaBdOp>());
@@ -97,7 +97,7 @@ aie::Descriptor readDescriptor(mlir::Block& block, const Operands& operands) {
 std::optional<size_t> appendChain(mlir::Block& first, const Operands& operands, BlockDescriptors& known,
                                   std::vector<aie::Descriptor>& descriptors) {
   std::optional<size_t> start;
-  for (mlir::Block* block = &first; block && hasTransfer(*block);) {
+  for (mlir::Block* block = &first; block && holdsDescriptor(*block);) {
     const auto [index, isNew] = known.try_emplace(block, descriptors.size());
     (start ? descriptors.back().next : start) = index->second;
     if (!isNew) break;

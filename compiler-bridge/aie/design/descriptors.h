@@ -31,6 +31,9 @@ class Operands {
   const DeviceTable& table_;
 };
 
+/// Refuses a block that names a next descriptor and is none itself.
+bool holdsDescriptor(mlir::Block& block);
+
 /// The descriptor of a block with one `dma_bd`, and its `use_lock`s. `next` is not set.
 aie::Descriptor readDescriptor(mlir::Block& block, const Operands& operands);
 

@@ -61,7 +61,7 @@ void readProgram(mlir::Operation* program, aie::TileKind kind, DeviceLowering& l
     }
   }
   for (mlir::Block& block : program->getRegion(0)) {
-    if (known.contains(&block) || block.getOps<aie_ir::DmaBdOp>().empty()) continue;
+    if (known.contains(&block) || !holdsDescriptor(block)) continue;
     design.verdict.notChecked.push_back(
         {"the descriptor at " + toString(readDescriptor(block, operands).location),
          "no aie.dma_start leads to it"});

@@ -120,11 +120,6 @@ class SwitchReader {
 void readConfiguredCascades(DeviceLowering& lowering) {
   std::map<TileId, aie_ir::ConfigureCascadeOp> ops;
   for (auto op : lowering.device.getOps<aie_ir::ConfigureCascadeOp>()) {
-    const bool isSoundInput = op.getInputDir() == Bundle::West || op.getInputDir() == Bundle::North;
-    if (!isSoundInput || (op.getOutputDir() != Bundle::East && op.getOutputDir() != Bundle::South)) {
-      refuse(op, "invalid-ir",
-             "a cascade comes in from the west or the north, and goes out to the east or the south");
-    }
     const TileId tile = lowering.table.tileOf(op.getTile(), op);
     if (const aie::TileKind kind = lowering.spec.kindOf(tile); kind != aie::TileKind::Core) {
       refuse(op, "aie.resource",

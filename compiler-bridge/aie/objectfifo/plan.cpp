@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler-bridge/aie/design/refusal.h"
+#include "isa/pattern/addresses.h"
 
 namespace tilegauge::compiler::objectfifo {
 namespace {
@@ -52,6 +53,7 @@ class Planner {
     }
     if (isJoin || isDistribute) {
       objects.slices = slicesOf(link, isJoin ? link.inputs : link.outputs, objects.object.elements);
+      checkSlices(link, objects.slices, isJoin ? output.producer() : input.ends[arrival]);
     } else if (input.ends[arrival].object == output.producer().object) {
       shareIfDelegated(link.inputs.front(), pool);
       shareIfDelegated(link.outputs.front(), pool);
@@ -80,7 +82,7 @@ class Planner {
           plan_.pools.back().isSynchronized = false;
         }
       }
-      if (fifo.delegate && !plan.isShared) delegateBesideDma(f);
+      if (fifo.delegate && !plan.isShared) delegateBesideDma(f, isLinked);
     }
     return std::move(plan_);
   }
@@ -123,8 +125,8 @@ class Planner {
     plan_.pools[pool].tile = *home;
   }
 
-  /// Only a memory tile's DMA can work on another tile's memory.
-  void delegateBesideDma(size_t f) {
+  /// Only a memory tile's DMA can work on another tile's memory. A link that cannot share keeps its DMAs.
+  void delegateBesideDma(size_t f, bool isLinked) {
     const Fifo& fifo = fifos_[f];
     const TileId home = fifo.delegate->tile;
     for (size_t e = 0; e < fifo.ends.size(); ++e) {
@@ -133,6 +135,7 @@ class Planner {
       plan_.pools[*plan_.fifos[f].ends[e].pool].tile = home;
       return;
     }
+    if (isLinked) return;
     throw Refusal(
         "aie.resource",
         fmt::format("the ends of {}, on tiles {} and {}, cannot share the memory of tile {}", fifo.name,
@@ -223,6 +226,19 @@ class Planner {
       slices.push_back({.fifo = &fifo, .offset = begin, .length = end - begin});
     }
     return slices;
+  }
+
+  /// The dimensions of the end that has the whole object are applied to each slice.
+  static void checkSlices(const Link& link, const std::vector<Pool::Slice>& slices, const End& whole) {
+    const int64_t last = pattern::extentOf({0, whole.dimensions}).value_or(pattern::Extent()).highest;
+    for (const Pool::Slice& slice : slices) {
+      if (last < slice.length) continue;
+      throw Refusal("out-of-bounds",
+                    fmt::format("a link applies the large object's dimensions to each slice; they reach "
+                                "element {}, and that of {} has {}",
+                                last, slice.fifo->name, slice.length),
+                    {link.location, slice.fifo->location});
+    }
   }
 
   const std::vector<Fifo>& fifos_;
