@@ -46,28 +46,21 @@ class SwitchReader {
     }
     // By arbiter and selection, which several `amsel`s may spell.
     std::map<std::pair<int64_t, int64_t>, Switches::Connection> selections;
-    const auto selected = [&](mlir::Value value, mlir::Operation* user) -> Switches::Connection& {
+    const auto selected = [&](mlir::Value value) -> Switches::Connection& {
       auto amsel = value.getDefiningOp<aie_ir::AmselOp>();
-      if (!amsel) refuse(user, "invalid-ir", fmt::format("{} needs an aie.amsel", printed(user->getName())));
       return selections[{amsel.getArbiterID(), amsel.getMsel()}];
     };
     for (aie_ir::MasterSetOp master : box.getOps<aie_ir::MasterSetOp>()) {
       const Port output = drive(master, tile);
       for (const mlir::Value amsel : master.getAmsels()) {
-        selected(amsel, master).outputs.push_back(output);
-        if (master.getKeepPktHeader()) selected(amsel, master).keepingHeader.push_back(output);
+        selected(amsel).outputs.push_back(output);
+        if (master.getKeepPktHeader()) selected(amsel).keepingHeader.push_back(output);
       }
     }
     for (aie_ir::PacketRulesOp rules : box.getOps<aie_ir::PacketRulesOp>()) {
       std::vector<Switches::Connection>& connections = switches_.connections[sourceOf(rules, tile)];
-      if (!connections.empty()) {
-        throw Refusal(
-            "aie.resource",
-            fmt::format("{} has packet rules and is connected already", toString(sourceOf(rules, tile))),
-            {locationOf(rules), connections.front().location});
-      }
       for (aie_ir::RuleOp rule : rules.getOps<aie_ir::RuleOp>()) {
-        Switches::Connection& connection = connections.emplace_back(selected(rule.getAmsel(), rule));
+        Switches::Connection& connection = connections.emplace_back(selected(rule.getAmsel()));
         connection.mask = rule.getMask();
         connection.value = rule.getValue();
         connection.location = locationOf(rule);
@@ -99,6 +92,7 @@ class SwitchReader {
     if (!problem.empty()) throw Refusal("aie.resource", problem, std::move(locations));
   }
 
+  /// The verifier sees one switchbox at a time, and a tile may have several.
   template <typename Op>
   Port drive(Op op, TileId tile) {
     const Port output = destinationOf(op, tile);
