@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <mlir/Dialect/Utils/StaticValueUtils.h>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/parts.h"
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/link/link.h"
@@ -51,7 +52,7 @@ class AieHooks : public CoreHooks, public CoreResources {
           "aie.resource",
           fmt::format("the core of tile {} uses an external buffer, which only a shim's DMA can reach",
                       toString(core_.tile)),
-          {lowering.builder().location(), toLocation(value.getLoc())});
+          {lowering.builder().location(), party(toLocation(value.getLoc()))});
     }
     lowering.bindMemory(value, memoryOf(buffer->second.index, lowering.builder()));
     return true;

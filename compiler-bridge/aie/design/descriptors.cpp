@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <mlir/Dialect/Utils/StaticValueUtils.h>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/dialects/aie/array_ops.h"
 #include "compiler-bridge/dialects/aie/dma_ops.h"
@@ -52,7 +53,8 @@ aie::Descriptor readTransfer(aie_ir::DmaBdOp op, const Operands& operands) {
 [[noreturn]] void refuseSecond(mlir::Operation* second, const Location& first, std::string_view what) {
   throw Refusal("invalid-ir",
                 fmt::format("this is the second {} of its block, and a descriptor has one", what),
-                {locationOf(second), first, locationOf(second->getParentOp())});
+                {locationOf(second), party(first, "the first"),
+                 party(locationOf(second->getParentOp()), "in this program")});
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/parts.h"
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/design/switches.h"
@@ -66,7 +67,8 @@ class SwitchReader {
         connection.location = locationOf(rule);
         for (const Port& output : connection.outputs) {
           check(sourceOf(rules, tile), output,
-                {toLocation(rule.getAmsel().getLoc()), connection.location, drivers_[output]});
+                {toLocation(rule.getAmsel().getLoc()), party(connection.location, "from this rule"),
+                 party(drivers_[output], "to this output")});
         }
       }
     }
@@ -100,7 +102,7 @@ class SwitchReader {
     if (!isFirst) {
       throw Refusal("aie.resource",
                     fmt::format("the output {} is connected twice, and may be once", toString(output)),
-                    {locationOf(op), first->second, locationOf(op->getParentOp())});
+                    {locationOf(op), party(first->second, "first connected here")});
     }
     return output;
   }

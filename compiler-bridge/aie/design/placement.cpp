@@ -19,7 +19,8 @@ using aie::TileId;
 using aie::TileKind;
 using Tie = TileGraph::Tie;
 
-constexpr int64_t kMostTrials = 2'000'000;
+constexpr int64_t kMostTrials = 1'000'000;
+constexpr size_t kMostOpenTiles = 1024;
 
 class Placer {
  public:
@@ -55,7 +56,9 @@ class Placer {
         const int64_t channels = std::max(demandOf(t, Direction::S2MM), demandOf(t, Direction::MM2S));
         order.emplace(std::pair(!graph_.tiles[t].column, -channels), t);
       }
-      for (const auto& [rank, t] : order) placeNearPeers(t);
+      std::vector<size_t> tiles;
+      for (const auto& [rank, t] : order) tiles.push_back(t);
+      placeAll(tiles);
     }
     std::vector<TileId> places;
     places.reserve(nodes_.size());
@@ -191,28 +194,33 @@ class Placer {
       seeds.emplace(!isOpenCore(t) ? 0 : tile.column || tile.row ? 1 : isBound ? 2 : 3, t);
     }
     for (const auto& [rank, t] : seeds) gather(t, isSeen, order);
-    if (!search(order, 0)) refuse(order[deepest_]);
+    placeAll(order);
+  }
+
+  void placeAll(const std::vector<size_t>& order) {
+    if (order.size() > kMostOpenTiles) {
+      throw Unsupported(graph_.tiles[order.back()].location,
+                        fmt::format("{} logical tiles of one kind are more than the {} that are placed",
+                                    order.size(), kMostOpenTiles));
+    }
+    deepest_ = 0;
+    trials_ = 0;
+    if (search(order, 0)) return;
+    const size_t t = order[deepest_];
+    // Other tiles are short of channels, and the search only tries the same shortage in many orders.
+    if (trials_ <= kMostTrials || !isOpenCore(t)) refuse(t);
+    throw Unsupported(graph_.tiles[t].location,
+                      fmt::format("no place for this tile was found in {} trials; give it one", kMostTrials));
   }
 
   bool search(const std::vector<size_t>& order, size_t done) {
     if (done == order.size()) return true;
     deepest_ = std::max(deepest_, done);
-    const size_t t = order[done];
-    for (const TileId place : candidatesOf(t)) {
-      if (++trials_ > kMostTrials) {
-        throw Unsupported(
-            graph_.tiles[order[deepest_]].location,
-            fmt::format("no place for this tile was found in {} trials; give it one", kMostTrials));
-      }
-      if (!occupants_[place].empty()) continue;
-      put(t, place);
-      const auto keepsChannels = [&](size_t peer) {
-        return !isCrowded(peer) || !nodes_[peer].place || hasChannels(*nodes_[peer].place);
-      };
-      if (isContent(t) && std::ranges::all_of(nodes_[t].peers, keepsChannels) && search(order, done + 1)) {
-        return true;
-      }
-      lift(t);
+    for (const auto& [score, place] : choicesOf(order[done])) {
+      if (trials_ > kMostTrials) return false;
+      put(order[done], place);
+      if (search(order, done + 1)) return true;
+      lift(order[done]);
     }
     return false;
   }
@@ -222,26 +230,37 @@ class Placer {
            std::max(demandOf(t, Direction::S2MM), demandOf(t, Direction::MM2S)) > spec_.core.channels;
   }
 
-  void placeNearPeers(size_t t) {
-    std::optional<std::tuple<bool, int64_t, size_t, TileId>> best;
+  /// The lowest is the best: room for its buffers, then nearness to its peers, then little company.
+  using Score = std::tuple<int64_t, int64_t, size_t>;
+
+  Score scoreOf(size_t t, TileId place) {
+    if (isOpenCore(t)) return {};
+    int64_t bytes = 0;
+    for (const size_t other : occupants_[place]) bytes = pattern::plus(bytes, graph_.tiles[other].bytes);
+    int64_t distance = 0;
+    for (const size_t peer : nodes_[t].peers) {
+      const int64_t columns = nodes_[peer].place.value_or(place).column - place.column;
+      distance = pattern::plus(distance, columns * columns);
+    }
+    const bool overflows = graph_.tiles[t].kind == TileKind::Memory && bytes > spec_.memory.memoryBytes;
+    return {overflows ? bytes : 0, distance, occupants_[place].size()};
+  }
+
+  std::multimap<Score, TileId> choicesOf(size_t t) {
+    const auto keepsChannels = [&](size_t peer) {
+      return !isCrowded(peer) || !nodes_[peer].place || hasChannels(*nodes_[peer].place);
+    };
+    std::multimap<Score, TileId> choices;
     for (const TileId place : candidatesOf(t)) {
+      ++trials_;
+      if (isOpenCore(t) && !occupants_[place].empty()) continue;
       put(t, place);
-      if (isContent(t)) {
-        int64_t bytes = 0;
-        for (const size_t other : occupants_[place]) bytes = pattern::plus(bytes, graph_.tiles[other].bytes);
-        int64_t distance = 0;
-        for (const size_t peer : nodes_[t].peers) {
-          const int64_t columns = nodes_[peer].place.value_or(place).column - place.column;
-          distance += columns * columns;
-        }
-        const bool overflows = graph_.tiles[t].kind == TileKind::Memory && bytes > spec_.memory.memoryBytes;
-        const std::tuple score(overflows, overflows ? bytes : distance, occupants_[place].size(), place);
-        if (!best || score < *best) best = score;
+      if (isContent(t) && (!isOpenCore(t) || std::ranges::all_of(nodes_[t].peers, keepsChannels))) {
+        choices.emplace(scoreOf(t, place), place);
       }
       lift(t);
     }
-    if (!best) refuse(t);
-    put(t, std::get<TileId>(*best));
+    return choices;
   }
 
   [[noreturn]] void refuse(size_t t, const std::string& why) const {

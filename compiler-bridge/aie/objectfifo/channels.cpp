@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/refusal.h"
 
 namespace tilegauge::compiler::objectfifo {
@@ -43,8 +44,7 @@ aie::ChannelId Channels::take(const Fifo& fifo, size_t end, const std::set<aie::
     const auto [user, isFree] = users_.try_emplace(channel, aie::ChannelName{fifo.name, fifo.location});
     if (isFree) return channel;
     taken.push_back(user->second.name);
-    locations.push_back(user->second.location);
-    locations.back().note = "takes " + toString(channel);
+    locations.push_back(party(user->second.location, "takes " + toString(channel)));
   }
   const std::string has = fmt::format("{}{}", count, count < all ? " that can reach its objects" : "");
   if (wanted) {
@@ -54,7 +54,7 @@ aie::ChannelId Channels::take(const Fifo& fifo, size_t end, const std::set<aie::
                   locations);
   }
   if (const auto declared = tiles_.find(tile); declared != tiles_.end())
-    locations.push_back(declared->second);
+    locations.push_back(party(declared->second, "the tile"));
   throw Refusal("aie.resource",
                 fmt::format("{} needs an {} channel of {} {}, which has {}, taken by {}", fifo.name, kind,
                             nameOf(spec_.kindOf(tile)), toString(tile), has, fmt::join(taken, ", ")),

@@ -6,6 +6,7 @@
 
 #include <map>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/design/refusal.h"
 #include "compiler-bridge/dialects/aie/objectfifo_ops.h"
@@ -82,8 +83,7 @@ class Holdings {
   void refuse(aie_ir::ReleaseOp release, const FifoEnd& end, int64_t most) {
     std::vector<Location> locations = {locationOf(release)};
     if (lastAcquires_.contains(end)) {
-      locations.push_back(locationOf(lastAcquires_[end]));
-      locations.back().note = "acquired here";
+      locations.push_back(party(locationOf(lastAcquires_[end]), "acquired here"));
     }
     refusal_.emplace(
         "aie.resource",

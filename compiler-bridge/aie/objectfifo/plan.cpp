@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/refusal.h"
 #include "isa/pattern/addresses.h"
 
@@ -140,7 +141,7 @@ class Planner {
         "aie.resource",
         fmt::format("the ends of {}, on tiles {} and {}, cannot share the memory of tile {}", fifo.name,
                     toString(fifo.ends.front().tile), toString(fifo.ends.back().tile), toString(home)),
-        {fifo.delegate->location, fifo.location});
+        {fifo.delegate->location, party(fifo.location)});
   }
 
   /// The pool of an end that has a DMA.
@@ -197,8 +198,9 @@ class Planner {
     }
     for (const EndPlan& other : plan_.fifos[f].ends) {
       if (!other.link) continue;
-      throw Refusal("invalid-ir", fmt::format("{} is linked twice, and may be linked once", fifo.name),
-                    {fifo.location, other.link->location, end.link->location});
+      throw Refusal(
+          "invalid-ir", fmt::format("{} is linked twice, and may be linked once", fifo.name),
+          {fifo.location, party(other.link->location, "linked here"), party(end.link->location, "and here")});
     }
     plan_.fifos[f].ends[e] = end;
   }
@@ -237,7 +239,7 @@ class Planner {
                     fmt::format("a link applies the large object's dimensions to each slice; they reach "
                                 "element {}, and that of {} has {}",
                                 last, slice.fifo->name, slice.length),
-                    {link.location, slice.fifo->location});
+                    {link.location, party(slice.fifo->location)});
     }
   }
 

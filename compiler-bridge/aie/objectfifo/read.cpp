@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/objectfifo/holdings.h"
 #include "compiler-bridge/dialects/aie/objectfifo_ops.h"
@@ -104,8 +105,9 @@ void ObjectFifos::readDelegates(DeviceLowering& lowering) {
   for (aie_ir::AllocateOp op : lowering.device.getOps<aie_ir::AllocateOp>()) {
     Fifo& fifo = named(op.getObjFifoName());
     if (fifo.delegate) {
-      throw Refusal("invalid-ir", fmt::format("{} is allocated twice, and may be once", fifo.name),
-                    {locationOf(op), fifo.delegate->location, fifo.location});
+      throw Refusal(
+          "invalid-ir", fmt::format("{} is allocated twice, and may be once", fifo.name),
+          {locationOf(op), party(fifo.delegate->location, "first allocated here"), party(fifo.location)});
     }
     fifo.delegate = {lowering.table.tileOf(op.getDelegateTile(), op), locationOf(op)};
   }
@@ -171,7 +173,7 @@ ObjectFifos::CoreEnd ObjectFifos::endFor(mlir::Operation* op, llvm::StringRef na
     return Refusal("invalid-ir",
                    fmt::format("the core of tile {} cannot {} {}: {}", toString(tile),
                                port == aie_ir::FifoPort::Produce ? "produce" : "consume", fifo.name, why),
-                   {locationOf(op), cause});
+                   {locationOf(op), party(cause)});
   };
   const std::optional<size_t> e = endOn(fifo, port, tile);
   if (!e) throw refuseUse("that end is on another tile", fifo.location);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/refusal.h"
 #include "compiler-bridge/aie/objectfifo/plan.h"
 #include "isa/aie/limits.h"
@@ -31,8 +32,8 @@ void checkEnd(const Fifo& fifo, const End& end, const aie::Spec& spec) {
       refuse(fifo, "ends at a core's stream port, and so may have only one consumer");
   }
   if (kind != TileKind::Shim) return;
-  if (!end.dimensions.empty() && produces) {
-    refuse(fifo, "has dimensionsToStream on a shim, where the runtime sequence gives the pattern");
+  if (!end.dimensions.empty() && end.externalBuffers.empty()) {
+    refuse(fifo, "has dimensions on a shim, where the runtime sequence gives the pattern");
   }
   if (produces && fifo.repeats) refuse(fifo, "starts on a shim, which has no objects to repeat");
   if (produces && !fifo.initial.empty()) refuse(fifo, "starts on a shim, which has no objects to initialise");
@@ -67,7 +68,7 @@ void checkFifo(const Fifo& fifo, const aie::Spec& spec) {
                   fmt::format("{} cannot be allocated in shared memory: a broadcast, via_DMA, repeat_count, "
                               "dimensions and aie_stream each need a stream",
                               fifo.name),
-                  {fifo.delegate->location, fifo.location});
+                  {fifo.delegate->location, party(fifo.location)});
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler-bridge/aie/design/notes.h"
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/dialects/aie/objectfifo_ops.h"
 #include "isa/base/text.h"
@@ -35,7 +36,7 @@ void Windows::acquire(mlir::Operation* op, ObjectFifos::CoreEnd at, int64_t coun
     throw Refusal("deadlock",
                   fmt::format("the core of tile {} would wait for ever to hold {} of {}, which has {} there",
                               toString(tile_), counted(count, "object"), fifo.name, depth),
-                  {locationOf(op), fifo.location});
+                  {locationOf(op), party(fifo.location)});
   }
   core::Builder& b = lowering.builder();
   const Window window = windowOf(end, b);

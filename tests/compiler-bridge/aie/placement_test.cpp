@@ -41,6 +41,20 @@ TEST(TilePlacement, ShimsBecomeOneWhileItsChannelsLast) {
               ElementsAre(TileId{0, 2}, TileId{0, 3}, TileId{0, 0}, TileId{0, 0}, TileId{1, 0}));
 }
 
+TEST(TilePlacement, MemoryTilesArePackedWhereTheNearestPlaceIsADeadEnd) {
+  // Three channels twice, and two channels nine times, fit only if the two large ones share a tile.
+  TileGraph graph = {.tiles = {{.column = 0, .row = 2}, {.column = 3, .row = 2}}};
+  const auto add = [&](size_t channels, size_t core) {
+    graph.streams.insert(graph.streams.end(), channels, {{graph.tiles.size(), core}});
+    graph.tiles.push_back({TileKind::Memory});
+  };
+  for (size_t t = 0; t < 11; ++t) add(t < 2 ? 3 : 2, t % 2);
+  const std::vector<TileId> places = placeTiles(graph, npu1());
+  EXPECT_EQ(places[2], places[3]);
+  add(1, 0);
+  EXPECT_THROW(placeTiles(graph, npu1()), Refusal);
+}
+
 TEST(TilePlacement, ACoreWithMoreInputsThanChannelsGetsItsProducersAsNeighbours) {
   TileGraph graph = cores(7);
   for (size_t producer = 0; producer < 6; ++producer) graph.streams.push_back({{producer, 6}, true});
