@@ -10,6 +10,7 @@
 
 #include "compiler-bridge/aie/design/refusal.h"
 #include "isa/pattern/saturating.h"
+#include "models/aie/spec/switches.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -21,6 +22,7 @@ using Tie = TileGraph::Tie;
 
 constexpr int64_t kMostTrials = 1'000'000;
 constexpr size_t kMostOpenTiles = 1024;
+constexpr std::array kSides = {aie::Bundle::South, aie::Bundle::West, aie::Bundle::North, aie::Bundle::East};
 
 class Placer {
  public:
@@ -110,22 +112,40 @@ class Placer {
     return places;
   }
 
-  /// A core that has no place yet is taken to get one that shares memory.
-  bool isShared(const TileGraph::Stream& stream) const {
-    if (!stream.mayShare) return false;
-    const std::optional<TileId>& from = nodes_[stream.ends.front()].place;
-    const std::optional<TileId>& to = nodes_[stream.ends.back()].place;
-    return !from || !to || spec_.coreReaches(*from, *to) || spec_.coreReaches(*to, *from);
+  /// How many further cores could share memory with this one.
+  size_t vacanciesAround(size_t t) const {
+    if (!nodes_[t].place) return kSides.size();
+    return std::ranges::count_if(kSides, [&](aie::Bundle side) {
+      const TileId other = aie::neighbourOf({*nodes_[t].place, side});
+      const auto tiles = occupants_.find(other);
+      return spec_.coreReaches(other, other) && (tiles == occupants_.end() || tiles->second.empty());
+    });
   }
 
   int64_t namedOf(size_t t, Direction direction) const {
     return std::ranges::count(nodes_[t].named, direction, &std::pair<Direction, int32_t>::first);
   }
 
+  /// The fewest channels that the tile can still get by with.
   int64_t demandOf(size_t t, Direction direction) const {
-    const auto takesChannel = [&](const TileGraph::Stream* stream) { return !isShared(*stream); };
-    return namedOf(t, direction) +
-           std::ranges::count_if(nodes_[t].streams[static_cast<size_t>(direction)], takesChannel);
+    int64_t demand = namedOf(t, direction);
+    const std::optional<TileId>& place = nodes_[t].place;
+    std::map<size_t, int64_t> undecided;
+    for (const TileGraph::Stream* stream : nodes_[t].streams[static_cast<size_t>(direction)]) {
+      const size_t peer = direction == Direction::MM2S ? stream->ends.back() : stream->ends.front();
+      const std::optional<TileId>& other = nodes_[peer].place;
+      if (stream->mayShare && (!place || !other)) {
+        undecided[peer] += peer == t ? 0 : 1;
+      } else if (!stream->mayShare ||
+                 !(spec_.coreReaches(*place, *other) || spec_.coreReaches(*other, *place))) {
+        ++demand;
+      }
+    }
+    std::multiset<int64_t> counts;
+    for (const auto& [peer, count] : undecided) counts.insert(count);
+    for (; !counts.empty() && counts.size() > vacanciesAround(t); counts.erase(counts.begin()))
+      demand += *counts.begin();
+    return demand;
   }
 
   /// Whether a core has more streams than channels, so that some must go through shared memory.

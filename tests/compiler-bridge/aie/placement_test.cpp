@@ -56,13 +56,17 @@ TEST(TilePlacement, MemoryTilesArePackedWhereTheNearestPlaceIsADeadEnd) {
 }
 
 TEST(TilePlacement, ACoreWithMoreInputsThanChannelsGetsItsProducersAsNeighbours) {
+  const aie::Spec large = aie::readSpec(loadMachine("xcve2802"));
   TileGraph graph = cores(7);
   for (size_t producer = 0; producer < 6; ++producer) graph.streams.push_back({{producer, 6}, true});
-  const std::vector<TileId> places = placeTiles(graph, npu1());
+  const std::vector<TileId> places = placeTiles(graph, large);
   const auto shares = [&](TileId tile) {
-    return npu1().coreReaches(tile, places[6]) || npu1().coreReaches(places[6], tile);
+    return large.coreReaches(tile, places[6]) || large.coreReaches(places[6], tile);
   };
   EXPECT_EQ(std::count_if(places.begin(), places.end() - 1, shares), 4);
+  graph.tiles.emplace_back();
+  graph.streams.push_back({{7, 6}, true});
+  EXPECT_THROW(placeTiles(graph, large), Refusal);
 }
 
 TEST(TilePlacement, FindsAPlacementWhereTheTiesCameFromOne) {
