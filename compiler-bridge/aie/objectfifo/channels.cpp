@@ -12,7 +12,7 @@ namespace tilegauge::compiler::objectfifo {
 
 Channels::Channels(const aie::Spec& spec, const aie::Design& design) : spec_(spec), tiles_(design.tiles) {
   for (const aie::StaticTask& task : design.tasks)
-    users_.try_emplace(task.channel, aie::ChannelName{"a DMA program", task.location});
+    users_.try_emplace(task.channel, aie::ChannelName{"the tile's DMA program", task.location});
   for (const aie::Flow& flow : design.flows) {
     const auto reserve = [&](const std::vector<aie::Port>& ports, aie::Direction direction) {
       for (const aie::Port& port : ports) {
@@ -43,7 +43,7 @@ aie::ChannelId Channels::take(const Fifo& fifo, size_t end, const std::set<aie::
     const aie::ChannelId channel = {tile, end == 0 ? aie::Direction::MM2S : aie::Direction::S2MM, index};
     const auto [user, isFree] = users_.try_emplace(channel, aie::ChannelName{fifo.name, fifo.location});
     if (isFree) return channel;
-    taken.push_back(user->second.name);
+    if (std::ranges::count(taken, user->second.name) == 0) taken.push_back(user->second.name);
     locations.push_back(party(user->second.location, "takes " + toString(channel)));
   }
   const std::string has = fmt::format("{}{}", count, count < all ? " that can reach its objects" : "");
