@@ -9,11 +9,10 @@
 namespace tilegauge::compiler {
 namespace {
 
-/// What one op takes, on a scalar or on a vector of up to `kLanesPerOp`.
-constexpr double kOpCycles = 2;
-constexpr int64_t kLanesPerOp = 16;
-/// Of an op in one level of the tree that merges lanes, where each waits for the one before.
-constexpr double kMergeCycles = 16;
+/// What a lane of a gather takes.
+constexpr double kGatherCycles = 1;
+/// The latency of one pass through a block, which the next pass can only partly hide.
+constexpr double kPassCycles = 8;
 /// The locks, the call and the loops of one step.
 constexpr double kStepCycles = 100;
 /// How many steps share a task, on a channel that has only one window.
@@ -45,23 +44,41 @@ void add(Traffic& traffic, std::vector<pattern::Dimension> dimensions, bool isAl
   traffic.tasks += tasks;
 }
 
-double opsOf(Block* block) { return block ? static_cast<double>(block->getOperations().size()) : 0; }
+/// One pass through a block. The scalar unit has no floats, and the vector unit only bf16.
+double cyclesOf(Block* block, int64_t lanes, const aie::VliwSpec& core) {
+  if (!block) return 0;
+  int64_t cycles = 0;
+  block->walk([&](Operation* op) {
+    const bool isFloat =
+        op->getNumOperands() > 0 && op->getOperand(0).getType().isFloat() && op->getNumResults() > 0;
+    const bool isFunction = isFloat &&
+                            (isa<mlir::math::MathDialect>(op->getDialect()) || isa<arith::DivFOp>(op)) &&
+                            !isa<mlir::math::FmaOp>(op);
+    const bool multiplies = isFunction || isa<arith::MulFOp, mlir::math::FmaOp>(op);
+    const int64_t each =
+        lanes == 1 ? (isFloat ? core.softFloatCycles : 1) : (multiplies ? core.f32Passes : 1);
+    cycles += each * (isFunction ? core.functionTerms : 1);
+  });
+  return kPassCycles +
+         static_cast<double>(cycles * divideCeilSigned(lanes * aie::kWordBytes, core.vectorBytes));
+}
 
 /// Of one core in one step.
-double computeCycles(ElementCode& code, const Tiling& tiling) {
+double computeCycles(ElementCode& code, const Tiling& tiling, const aie::VliwSpec& core) {
   const Axis& across = tiling.lanesReduce ? tiling.reduced.back() : tiling.parallel[tiling.laneAxis()];
   const Index lane = code.builder().variable(across.inner, std::min(across.tile, across.extent));
   const auto lanes = static_cast<double>(tiling.lanes);
-  const double perOp = kOpCycles * static_cast<double>(divideCeilSigned(tiling.lanes, kLanesPerOp)) / lanes;
-  double point = opsOf(code.step()) * perOp;
-  double element = (opsOf(code.start()) + opsOf(code.finish())) * (tiling.lanesReduce ? kOpCycles : perOp);
-  if (tiling.lanesReduce) element += kMergeCycles * opsOf(code.merge()) * std::log2(lanes);
+  const auto inLanes = [&](Block* block) { return cyclesOf(block, tiling.lanes, core); };
+  double point = inLanes(code.step()) / lanes;
+  double element = tiling.lanesReduce ? inLanes(code.start()) + inLanes(code.merge()) * std::log2(lanes) +
+                                            cyclesOf(code.merge(), 1, core) + cyclesOf(code.finish(), 1, core)
+                                      : (inLanes(code.start()) + inLanes(code.finish())) / lanes;
   element /= static_cast<double>(tiling.chunks());
-  element += static_cast<double>(code.stateTypes().size()) * (tiling.lanesReduce ? kOpCycles : perOp);
+  if (code.step()) element += kPassCycles / (tiling.lanesReduce ? 1 : lanes);
   for (const auto& [access, use] : llvm::zip_equal(code.accesses(), tiling.uses)) {
     const Index rest = use.address - lane * (use.address.factorOf(lane) == 1 ? 1 : 0);
     const bool gathers = use.mayStray || llvm::is_contained(variablesOf(rest), across.inner);
-    if (gathers) (access.isInLoop ? point : element) += kOpCycles;
+    if (gathers) (access.isInLoop ? point : element) += kGatherCycles;
   }
   for (const Axis& axis : tiling.reduced) point *= static_cast<double>(axis.tile);
   return kStepCycles + static_cast<double>(tiling.partSize()) * (element + point);
@@ -101,7 +118,7 @@ double estimateCycles(ElementCode& code, const Tiling& tiling, Type output, cons
   const aie::ControllerSpec& controller = spec.controller;
   const auto taskCycles =
       static_cast<double>(3 * controller.writeCycles + controller.patchCycles + controller.syncCycles);
-  const double compute = computeCycles(code, tiling);
+  const double compute = computeCycles(code, tiling, spec.vliw);
   const double steps = static_cast<double>(tiling.tiles()) * chunks;
   const double inTurn = static_cast<double>(divideCeilSigned(tiling.tiles(), tiling.columns)) * chunks;
   const double startUp = static_cast<double>(tiling.columns * (std::ssize(tiling.windows) +

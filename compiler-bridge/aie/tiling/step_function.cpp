@@ -103,13 +103,21 @@ class StepBuilder {
     return {trips.most / tiling_.lanes, arith::DivUIOp::create(b_, trips.count, i32(tiling_.lanes))};
   }
 
-  /// The trips after the last whole vector.
-  Values loopOverRest(const Trips& trips, ValueRange initial, Body body) {
-    if (tiling_.lanes == 1 || (!trips.count && trips.most % tiling_.lanes == 0)) return initial;
-    const Value count = trips.count ? trips.count : i32(trips.most);
-    const Value from =
-        arith::SubIOp::create(b_, count, arith::RemUIOp::create(b_, count, i32(tiling_.lanes)));
-    return loop(from, count, trips.most, initial, body).getResults();
+  /// The trips after the last whole vector, in one more. Where their number is not known, the lanes that are
+  /// not real repeat the last trip, and their slots lie past it.
+  void inLastVector(const Trips& trips,
+                    function_ref<void(const Index& slot, const Index& trip, const Guard& isReal)> body) {
+    const Index count = trips.count ? b_.variable(trips.count, trips.most + 1) : trips.most;
+    const Index first = count / tiling_.lanes * tiling_.lanes;
+    b_.when(Guard().atLeast(count % tiling_.lanes, 1), [&] {
+      inLanes(trips.count ? tiling_.lanes : trips.most % tiling_.lanes, [&] {
+        const Index slot = first + lane_;
+        if (!trips.count) return body(slot, slot, {});
+        const Value trip =
+            arith::MinSIOp::create(b_, b_.emit(slot, b_.getI32Type()), b_.emit(count - 1, b_.getI32Type()));
+        body(slot, b_.variable(trip, trips.most), Guard().atLeast(count - 1, slot));
+      });
+    });
   }
 
   void inLanes(int64_t lanes, function_ref<void()> body) {
@@ -193,9 +201,9 @@ class StepBuilder {
   void sweepPart(size_t axis, const Index& element) {
     const bool isLead = axis == tiling_.lead;
     const Trips trips = isLead ? tripsOfLead() : Trips{tiling_.partAlong(axis)};
-    const auto visit = [&](const Index& trip, ValueRange) {
+    const auto visit = [&](const Index& slot, const Index& trip, const Guard& = {}) {
       names_[tiling_.parallel[axis].inner] = trip + (isLead ? firstInLead_ : 0);
-      const Index inner = element * tiling_.partAlong(axis) + trip;
+      const Index inner = element * tiling_.partAlong(axis) + slot;
       if (axis < tiling_.laneAxis()) {
         sweepPart(axis + 1, inner);
       } else if (tiling_.lanesReduce) {
@@ -203,17 +211,13 @@ class StepBuilder {
       } else {
         computeElement(inner);
       }
-      return Values();
     };
-    if (axis < tiling_.laneAxis() || tiling_.lanesReduce) {
-      loop(trips, {}, visit);
-      return;
-    }
-    loop(wholeVectorsOf(trips), {}, [&](const Index& vector, ValueRange) {
-      inLanes(tiling_.lanes, [&] { visit(vector * tiling_.lanes + lane_, {}); });
+    const int64_t lanes = axis < tiling_.laneAxis() || tiling_.lanesReduce ? 1 : tiling_.lanes;
+    loop(lanes == 1 ? trips : wholeVectorsOf(trips), {}, [&](const Index& vector, ValueRange) {
+      inLanes(lanes, [&] { visit(vector * lanes + lane_, vector * lanes + lane_); });
       return Values();
     });
-    loopOverRest(trips, {}, visit);
+    if (lanes > 1) inLastVector(trips, visit);
   }
 
   /// Runs the chunk's outer loops, and leaves the innermost to `innermost`.
@@ -259,7 +263,6 @@ class StepBuilder {
     b_.when(inLastChunk(), [&] { store(output_, element, instantiate(code_.finish(), state).front()); });
   }
 
-  /// The points after a row's last whole vector go to the first lane.
   void reduceInLanes(const Index& element) {
     const Index first = tiling_.chunks() > 1 ? element * tiling_.lanes : 0;
     inLanes(tiling_.lanes, [&] { storeState(first + lane_, resume(first + lane_)); });
@@ -271,10 +274,13 @@ class StepBuilder {
                      return stepAt(vector * tiling_.lanes + lane_, carried);
                    }));
       });
-      return loopOverRest(trips, {}, [&](const Index& trip, ValueRange) {
-        storeState(first, stepAt(trip, loadState(first)));
-        return Values();
+      inLastVector(trips, [&](const Index&, const Index& trip, const Guard& isReal) {
+        const Values state = loadState(first + lane_);
+        Values next = stepAt(trip, state);
+        for (auto [after, before] : llvm::zip_equal(next, state)) after = b_.select(isReal, after, before);
+        storeState(first + lane_, next);
       });
+      return Values();
     });
     b_.when(inLastChunk(), [&] {
       for (int64_t left = tiling_.lanes; left > 1; left -= left / 2) {

@@ -142,7 +142,9 @@ class Search {
       inner *= axis.tile;
       if (inner > spec_.core.memoryBytes) return std::nullopt;
     }
-    const int64_t unit = perWord_ / std::gcd(perWord_, inner);
+    // Whole words, and whole vectors if they lie along the lead.
+    const int64_t unit =
+        inner == 1 && lead.tile > kMostLanes ? kMostLanes / 2 : perWord_ / std::gcd(perWord_, inner);
     const int64_t part = divideCeilSigned(lead.tile, unit) * unit;
     tiling.rows = std::min(tiling.rows, divideCeilSigned(lead.extent, part));
     lead.tile = part * tiling.rows;

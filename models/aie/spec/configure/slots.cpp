@@ -70,8 +70,10 @@ class SlotMaker {
     if (std::ranges::count(type.shape, kDynamicSize) != 0 || draft_.traceChannels.contains(user_.channel))
       return std::nullopt;
     const int64_t runs = user_.isEndless ? pattern::kUnbounded : std::max<int64_t>(user_.runs, 1);
-    return checkBounds(descriptor_, slot.fields, runs, name,
-                       std::min<uint64_t>(type.bytes(), pattern::kUnbounded));
+    const int64_t bytes = std::min<uint64_t>(type.bytes(), pattern::kUnbounded);
+    // No DMA could reach the end of a host buffer without the rest of its last word.
+    const int64_t rest = descriptor_.buffer.isHost ? -bytes & (kWordBytes - 1) : 0;
+    return checkBounds(descriptor_, slot.fields, runs, name, pattern::plus(bytes, rest));
   }
 
   void pointAtHost(Slot& slot) {
