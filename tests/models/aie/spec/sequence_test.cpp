@@ -191,6 +191,18 @@ TEST_F(Sequence, AChannelOfTracesIsLeftUnchecked) {
   EXPECT_THAT(configured().verdict.notChecked, ElementsAre(Field(&NotChecked::what, HasSubstr("S2MM 1"))));
 }
 
+TEST_F(Sequence, WithoutTheCoreThatADmaWaitsForItIsAFragment) {
+  ring({kCore, Direction::MM2S, 0}, buffer(kCore, 4));
+  design.descriptors[0].acquire = {lock(kCore), LockAction::AcquireGreaterEqual, 1};
+  task();
+  EXPECT_FALSE(configured().isComplete);
+  design.locks[0].initial = 1;
+  EXPECT_TRUE(configured().isComplete);
+  design.locks[0].initial = 0;
+  step(sequence::SetLock{0, 1});
+  EXPECT_TRUE(configured().isComplete);
+}
+
 TEST_F(Sequence, AFragmentIsNoError) {
   EXPECT_THAT(configured().verdict.notChecked,
               ElementsAre(Field(&NotChecked::why, HasSubstr("no runtime sequence"))));
