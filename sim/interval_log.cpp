@@ -1,6 +1,6 @@
 #include "sim/interval_log.h"
 
-#include <algorithm>
+#include <utility>
 
 namespace tilegauge::sim {
 namespace {
@@ -13,15 +13,15 @@ bool conflicts(const Access& earlier, const Access& later, const VectorClock& kn
   return clashes && earlier.time > known[earlier.agent];
 }
 
+/// An agent's last access shows whether there is a race, and its first how early that began.
 void remember(std::vector<Access>& accesses, const Access& access) {
-  const auto own = std::ranges::find_if(accesses, [&](const Access& other) {
-    return other.agent == access.agent && other.kind != Kind::Write;
-  });
-  if (own == accesses.end()) {
-    accesses.push_back(access);
-  } else {
-    *own = access;
+  bool hasFirst = false;
+  for (Access& other : accesses) {
+    if (other.agent != access.agent || other.kind == Kind::Write || !std::exchange(hasFirst, true)) continue;
+    other = access;
+    return;
   }
+  accesses.push_back(access);
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ class IntervalLog {
  private:
   struct Interval {
     uint64_t end = 0;
-    /// At most one write, which comes first, and each agent's last access since.
+    /// At most one write, which comes first, and each agent's first and last access since.
     std::vector<Access> accesses;
   };
   using Intervals = std::map<uint64_t, Interval>;

@@ -42,6 +42,15 @@ RC_GTEST_PROP(IntervalLog, FindsTheFirstRaceAndNoEarlierOne, ()) {
   }
 }
 
+TEST(IntervalLog, NamesTheFirstOfAnAgentsReadsThatRace) {
+  IntervalLog log;
+  for (const uint32_t time : {1, 2, 3}) log.record(0, 8, {0, time, Kind::Read}, VectorClock(2));
+  VectorClock known(2);
+  EXPECT_EQ(IntervalLog(log).record(0, 8, {1, 1, Kind::Write}, known).value().earlier.time, 1U);
+  known.tick(0);
+  EXPECT_EQ(log.record(0, 8, {1, 1, Kind::Write}, known).value().earlier.time, 3U);
+}
+
 TEST(IntervalLog, AWriteOfEqualBytesRacesOnlyWithALaterChange) {
   const VectorClock nothing(3);
   IntervalLog log;

@@ -56,7 +56,8 @@ void AccessChecker::log(const Unit& unit, Region& region, ByteRange range, Kind 
   }
   if (!conflict || races_.size() == kMostRaces) return;
   const auto isSame = [&](const Race& race) {
-    return *race.earlier.location == *conflict->earlier.location && *race.later.location == location;
+    return race.earlier.agent == conflict->earlier.agent && race.later.agent == access.agent &&
+           *race.earlier.location == *conflict->earlier.location && *race.later.location == location;
   };
   if (std::ranges::any_of(races_, isSame)) return;
   const ByteRange bytes = {static_cast<int64_t>(conflict->begin), static_cast<int64_t>(conflict->end)};
@@ -103,10 +104,19 @@ bool AccessChecker::canChangeAResult(const Race& race) const {
 }
 
 void AccessChecker::finish(const std::vector<const Unit*>& units) {
-  size_t reported = 0;
+  std::vector<const Race*> reported;
   for (const bool matters : {true, false}) {
     for (const Race& race : races_) {
-      if (canChangeAResult(race) != matters || reported++ >= kMostRacesReported) continue;
+      const auto isAlike = [&](const Race* other) {
+        const Location& a = *other->earlier.location;
+        const Location& b = *other->later.location;
+        return (a == *race.earlier.location && b == *race.later.location) ||
+               (b == *race.earlier.location && a == *race.later.location);
+      };
+      if (canChangeAResult(race) != matters || reported.size() == kMostRacesReported ||
+          std::ranges::any_of(reported, isAlike))
+        continue;
+      reported.push_back(&race);
       const std::string& other = units[race.earlier.agent]->name();
       Finding finding = {
           "data-race",
