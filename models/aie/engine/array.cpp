@@ -62,7 +62,7 @@ Array::Array(const Spec& spec, const Configuration& configuration, HostMemory& h
     : roster_(rosterOf(spec, configuration, options.values)),
       scheduler_(options.stepLimit, configuration.design.location),
       network_(spec, configuration, scheduler_),
-      tiles_(spec, configuration.design, options.values),
+      tiles_(spec, configuration, options.values),
       checker_(verdict, roster_.clockWidth),
       setting_{
           spec,   configuration.design, options.values, scheduler_, network_, locks_, host, tiles_, checker_,

@@ -82,15 +82,16 @@ bool mayRoundToBf16(const core::Program& program) {
         instruction.opcode == core::Opcode::Compute || instruction.opcode == core::Opcode::Reduce;
     return computes && !instruction.rounding && instruction.result.type.kind == core::Type::Kind::BF16;
   };
-  const auto takesBf16 = [](const core::External& external) {
-    return std::ranges::any_of(external.parameters, [](const auto& parameter) {
-      return parameter.type.element == ElementType::BF16;
-    });
+  const auto givesBf16 = [](const core::External& external) {
+    // A kernel's result is its last memory.
+    const auto last = std::find_if(external.parameters.rbegin(), external.parameters.rend(),
+                                   std::mem_fn(&core::ExternalParameter::isMemory));
+    return last != external.parameters.rend() && last->type.element == ElementType::BF16;
   };
   return std::ranges::any_of(program.blocks,
                              [&](const core::Block& block) { return std::ranges::any_of(block, rounds); }) ||
          std::ranges::count(program.products, ElementType::BF16, &core::Product::resultType) != 0 ||
-         std::ranges::any_of(program.externals, takesBf16);
+         std::ranges::any_of(program.externals, givesBf16);
 }
 
 std::vector<std::string> assumptionsOf(const Array& array) {

@@ -83,10 +83,11 @@ std::optional<Wait> Semaphore::wait(const Unit& unit, const LockUse& use, const 
 std::optional<Finding> Semaphore::overflow() const { return acquirers_.empty() ? std::nullopt : overflow_; }
 
 void Semaphore::push(const Unit& unit, int64_t count) {
-  if (tokens_ == ring_.size()) {
+  if (tokens_ > mask_) {
     std::ranges::rotate(ring_, ring_.begin() + oldest_);
     oldest_ = 0;
-    ring_.emplace_back();
+    ring_.resize(2 * ring_.size());
+    mask_ = ring_.size() - 1;
   }
   Token& newest = token(tokens_++);
   newest.count = count;
@@ -105,7 +106,7 @@ void Semaphore::pop(int64_t count, Unit* taker) {
     count -= taken;
     oldest.count -= taken;
     if (oldest.count > 0) return;
-    if (++oldest_ == ring_.size()) oldest_ = 0;
+    oldest_ = (oldest_ + 1) & mask_;
     --tokens_;
   }
 }

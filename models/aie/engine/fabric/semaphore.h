@@ -39,7 +39,7 @@ class Semaphore {
   bool allows(LockAction action, int64_t value) const {
     return action == LockAction::Acquire ? value_ == value : value_ >= value;
   }
-  Token& token(size_t age) { return ring_[(oldest_ + age) % ring_.size()]; }
+  Token& token(size_t age) { return ring_[(oldest_ + age) & mask_]; }
   void push(const Unit& unit, int64_t count);
   /// Takes the oldest tokens, and has `taker` see them if there is one.
   void pop(int64_t count, Unit* taker);
@@ -53,6 +53,8 @@ class Semaphore {
   int64_t value_;
   /// Places are used again, and with them the storage of their clocks.
   std::vector<Token> ring_;
+  /// Its size, a power of two, less one.
+  size_t mask_ = 0;
   size_t oldest_ = 0;
   size_t tokens_ = 1;
   std::vector<Unit*> waiters_;

@@ -100,15 +100,15 @@ std::map<std::string, sim::FinalBuffer> HostMemory::release() && {
   return finals;
 }
 
-TileMemories::TileMemories(const Spec& spec, const Design& design, bool hasValues)
+TileMemories::TileMemories(const Spec& spec, const Configuration& configuration, bool hasValues)
     : spec_(spec),
-      design_(design),
+      design_(configuration.design),
       hasValues_(hasValues),
-      placements_(memoryMapOf(design)),
-      hasBytes_(hasValues ? std::vector(design.buffers.size(), true) : decidingBuffers(design)) {
-  for (size_t i = 0; i < design.buffers.size(); ++i) {
+      placements_(memoryMapOf(design_)),
+      hasBytes_(hasValues ? std::vector(design_.buffers.size(), true) : decidingBuffers(design_)) {
+  for (size_t i = 0; i < design_.buffers.size(); ++i) {
     if (!hasBytes_[i]) continue;
-    const TileBuffer& buffer = design.buffers[i];
+    const TileBuffer& buffer = design_.buffers[i];
     const ByteRange range = rangeOf(i);
     Region& region = of(buffer.tile);
     if (!hasValues) {
@@ -120,6 +120,29 @@ TileMemories::TileMemories(const Spec& spec, const Design& design, bool hasValue
     std::fill_n(region.marks.begin() + range.begin, bytes, 0);
     if (region.history)
       std::copy_n(buffer.initial.begin(), bytes, region.history->shadow.begin() + range.begin);
+  }
+  presetParameters(configuration.instructions);
+}
+
+/// A core that reads a parameter before it waits for anything sees, on the device, what the last run wrote.
+void TileMemories::presetParameters(const std::vector<controller::Instruction>& sequence) {
+  constexpr size_t kMostPresets = 256;
+  for (const auto& [action, cycles, location] : sequence) {
+    if (std::holds_alternative<controller::Push>(action) ||
+        std::holds_alternative<controller::Sync>(action) ||
+        std::holds_alternative<controller::SetLock>(action))
+      return;
+    const auto* write = std::get_if<controller::WriteMemory>(&action);
+    if (write == nullptr) continue;
+    Region& region = of(write->tile);
+    const ByteRange range = {write->address, write->address + std::ssize(write->words) * kWordBytes};
+    const auto holds = [&](const TileBuffer& buffer) {
+      return buffer.tile == write->tile && buffer.initial.empty() && *buffer.address <= range.begin &&
+             range.end <= *buffer.address + static_cast<int64_t>(buffer.type.bytes());
+    };
+    if (region.presets.size() == kMostPresets || std::ranges::none_of(design_.buffers, holds)) continue;
+    region.store(write->address, write->words, write->mask);
+    region.presets.push_back({range, &location});
   }
 }
 

@@ -32,7 +32,7 @@ class HostMemory {
 /// The memories of the tiles, as loading a design leaves them.
 class TileMemories {
  public:
-  TileMemories(const Spec& spec, const Design& design, bool hasValues);
+  TileMemories(const Spec& spec, const Configuration& configuration, bool hasValues);
 
   Region& of(TileId tile);
   /// One of the design's buffers.
@@ -41,6 +41,7 @@ class TileMemories {
 
  private:
   void allocate(Region& region) const;
+  void presetParameters(const std::vector<controller::Instruction>& sequence);
 
   const Spec& spec_;
   const Design& design_;

@@ -32,6 +32,30 @@ std::string Region::describe(ByteRange range) const {
                      name);
 }
 
+void Region::store(int64_t address, std::span<const uint32_t> words, uint32_t mask) {
+  if (bytes.empty()) return;
+  for (const uint32_t bits : words) {
+    uint32_t word = 0;
+    std::memcpy(&word, &bytes[address], kWordBytes);
+    word = (word & ~mask) | (bits & mask);
+    std::memcpy(&bytes[address], &word, kWordBytes);
+    if (history) std::memcpy(&history->shadow[address], &word, kWordBytes);
+    for (int64_t byte = 0; byte < kWordBytes; ++byte, ++address) {
+      const bool isReplaced = (mask >> 8 * byte & UINT8_MAX) == UINT8_MAX;
+      if (isReplaced || marks[address] == core::kUnwritten) marks[address] = 0;
+    }
+  }
+}
+
+const Location* Region::takePresets(ByteRange range) {
+  const Location* write = nullptr;
+  std::erase_if(presets, [&](const Preset& preset) {
+    if (preset.range.overlaps(range)) write = preset.write;
+    return preset.range.overlaps(range);
+  });
+  return write;
+}
+
 void Region::forget(ByteRange range) {
   for (const ByteRange& buffer : kept) {
     const int64_t begin = std::max(range.begin, buffer.begin);

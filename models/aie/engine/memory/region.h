@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct ByteRange {
   int64_t end = 0;
 
   int64_t size() const { return end - begin; }
+  bool overlaps(ByteRange other) const { return begin < other.end && other.begin < end; }
 };
 
 /// The memory of one tile, or one host buffer.
@@ -35,6 +37,12 @@ struct Region {
   struct Signal {
     ByteRange range;
     sim::VectorClock clock;
+  };
+
+  /// Bytes that hold already what the sequence is about to write there.
+  struct Preset {
+    ByteRange range;
+    const Location* write = nullptr;
   };
 
   /// "tile (0, 2)", "'x'".
@@ -54,6 +62,7 @@ struct Region {
   /// Empty where no race is possible, or none is looked for.
   std::optional<History> history;
   std::optional<Signal> signal;
+  std::vector<Preset> presets;
   /// Cores that poll it.
   std::vector<Unit*> watchers;
 
@@ -61,6 +70,10 @@ struct Region {
   uint8_t marksOf(ByteRange range) const;
   /// "bytes 0 to 63 of @in[1]".
   std::string describe(ByteRange range) const;
+  /// A write by the sequence, of the bits in `mask` of each word. No check sees it.
+  void store(int64_t address, std::span<const uint32_t> words, uint32_t mask);
+  /// Drops the presets that the range overlaps, and returns the write of one.
+  const Location* takePresets(ByteRange range);
   /// For a write without values.
   void forget(ByteRange range);
   void pokeWatchers(Scheduler& scheduler);

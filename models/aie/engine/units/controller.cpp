@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cstring>
 #include <ranges>
 
 #include "isa/base/text.h"
@@ -156,7 +155,6 @@ bool Controller::execute(const controller::Sync& sync) {
 
 bool Controller::execute(const controller::WriteMemory& write) {
   Region& region = setting_.tiles.of(write.tile);
-  if (region.bytes.empty()) return true;
   const ByteRange range = {write.address, write.address + std::ssize(write.words) * kWordBytes};
   if (range.begin < 0 || range.end > region.size) {
     throw Fault{{.rule = "out-of-bounds",
@@ -164,17 +162,8 @@ bool Controller::execute(const controller::WriteMemory& write) {
                                         range.end - 1, region.name, region.size),
                  .locations = {location()}}};
   }
-  for (int64_t at = range.begin; const uint32_t bits : write.words) {
-    uint32_t word = 0;
-    std::memcpy(&word, &region.bytes[at], kWordBytes);
-    word = (word & ~write.mask) | (bits & write.mask);
-    std::memcpy(&region.bytes[at], &word, kWordBytes);
-    if (region.history) std::memcpy(&region.history->shadow[at], &word, kWordBytes);
-    for (int64_t byte = 0; byte < kWordBytes; ++byte, ++at) {
-      const bool isReplaced = (write.mask >> 8 * byte & UINT8_MAX) == UINT8_MAX;
-      if (isReplaced || region.marks[at] == core::kUnwritten) region.marks[at] = 0;
-    }
-  }
+  region.store(write.address, write.words, write.mask);
+  region.takePresets(range);
   const ByteRange before = region.signal ? region.signal->range : range;
   region.signal = {{std::min(before.begin, range.begin), std::max(before.end, range.end)}, clock};
   region.pokeWatchers(setting_.scheduler);

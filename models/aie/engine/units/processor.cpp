@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
-#include "models/aie/engine/units/kernel_call.h"
+#include "models/aie/engine/units/survey.h"
 #include "models/aie/spec/vliw/timing.h"
 
 namespace tilegauge::aie {
@@ -19,6 +18,7 @@ constexpr Cycle kMostCyclesAhead = 1 << 16;
 /// Against the step limit: a request, and as many cycles of a kernel that computes values.
 constexpr uint64_t kRequestSteps = 8;
 constexpr uint64_t kKernelCyclesPerStep = 8;
+constexpr size_t kMostKnownCalls = 16;
 
 std::vector<core::Memory> viewsOf(const Setting& setting, const Core& core) {
   std::vector<core::Memory> views;
@@ -49,36 +49,16 @@ Processor::Processor(Identity identity, const Setting& setting, const Core& core
   for (const size_t buffer : core.buffers)
     windows_.push_back(
         {&setting.tiles.of(setting.design.buffers[buffer].tile), setting.tiles.rangeOf(buffer).begin});
-  survey();
-}
 
-void Processor::survey() {
-  const core::Program& program = *core_.program;
-  std::vector<bool> isVariable(program.registers.size());
-  for (const core::Block& block : program.blocks) {
-    for (const core::Instruction& instruction : block)
-      std::fill_n(isVariable.begin() + instruction.result.first, instruction.result.lanes, true);
-  }
-  std::set<size_t> unusedLocks(core_.locks.begin(), core_.locks.end());
-  std::array<bool, 4> isUnused{};
-  std::ranges::transform(ports_, isUnused.begin(), &CorePort::isConnected);
-  for (const core::Block& block : program.blocks) {
-    const core::Instruction& last = block.back();
-    if (last.opcode == core::Opcode::Put || last.opcode == core::Opcode::Get) {
-      isUnused[indexOf(static_cast<core::Port>(last.detail), last.opcode == core::Opcode::Put)] = false;
-    } else if (core::isRequest(last.opcode) && last.opcode != core::Opcode::Call) {
-      const core::Register lock = last.operands[0].first;
-      for (const size_t index :
-           isVariable[lock] ? core_.locks : std::vector<size_t>{program.registers[lock]}) {
-        setting_.locks[index].expect(
-            *this, last.opcode == core::Opcode::Release ? LockAction::Release : LockAction::Acquire);
-        unusedLocks.erase(index);
-      }
-    }
-  }
-  const auto unknown = std::ranges::find(core_.kernels, false, &Kernel::hasValues);
-  if (unknown != core_.kernels.end() && (!unusedLocks.empty() || std::ranges::count(isUnused, true) != 0))
-    hiddenActor_ = &program.externals[unknown - core_.kernels.begin()];
+  const Survey survey(core);
+  for (const size_t lock : survey.acquired) setting.locks[lock].expect(*this, LockAction::Acquire);
+  for (const size_t lock : survey.released) setting.locks[lock].expect(*this, LockAction::Release);
+  size_t unusedPorts = std::ranges::count_if(ports_, &CorePort::isConnected);
+  for (const auto& [port, isPut] : survey.ports)
+    unusedPorts -= ports_[indexOf(port, isPut)].isConnected() ? 1 : 0;
+  const auto unknown = std::ranges::find(core.kernels, false, &Kernel::hasValues);
+  if (unknown != core.kernels.end() && (!survey.unnamed.empty() || unusedPorts > 0))
+    hiddenActor_ = &core.program->externals[unknown - core.kernels.begin()];
 }
 
 void Processor::step() {
@@ -106,9 +86,8 @@ void Processor::runAhead() {
   tick();
   for (const auto& [touch, location] : request_->touches) {
     const std::optional<Region::Signal>& signal = windows_[touch.memory].region->signal;
-    const ByteRange range = rangeOf(touch);
-    if (signal && !touch.isWrite && signal->range.begin < range.end && range.begin < signal->range.end)
-      clock |= signal->clock;
+    if (signal && !touch.isWrite && signal->range.overlaps(rangeOf(touch))) clock |= signal->clock;
+    if (touch.isWrite) windows_[touch.memory].region->takePresets(rangeOf(touch));
   }
   for (const auto& [touch, location] : request_->touches) record(touch, location);
 }
@@ -120,9 +99,21 @@ ByteRange Processor::rangeOf(const core::Touch& touch) const {
 
 void Processor::record(const core::Touch& touch, uint32_t location) {
   Region* region = windows_[touch.memory].region;
-  if (touch.isWrite) region->pokeWatchers(setting_.scheduler);
-  if (!setting_.hasValues) return;
   const ByteRange range = rangeOf(touch);
+  if (touch.isWrite) region->pokeWatchers(setting_.scheduler);
+  const Location* write = region->presets.empty() ? nullptr : region->takePresets(range);
+  if (write != nullptr && !touch.isWrite) {
+    Finding finding = {
+        "aie.early-parameter",
+        Severity::Warning,
+        fmt::format("{} reads {} before the sequence has written it; the model gives it the new "
+                    "value, and the device gives it what the last run left",
+                    name(), region->describe(range)),
+        {core_.program->locations[location], *write}};
+    finding.locations.back().note = "written here";
+    setting_.verdict.findings.push_back(std::move(finding));
+  }
+  if (!setting_.hasValues) return;
   if (touch.isWrite) {
     setting_.checker.wrote(*this, *region, range, core_.program->locations[location]);
   } else {
@@ -197,9 +188,25 @@ bool Processor::poll() {
   return false;
 }
 
+const Kernel::Effects& Processor::effectsOf(const KernelCall& call) {
+  const auto isSame = [](const core::ExternalArgument& a, const core::ExternalArgument& b) {
+    return a.memory == b.memory && a.offsetBytes == b.offsetBytes && a.scalar == b.scalar;
+  };
+  for (const KnownCall& known : knownCalls_) {
+    if (known.external == request_->external &&
+        std::ranges::equal(known.arguments, request_->arguments, isSame))
+      return known.effects;
+  }
+  if (knownCalls_.size() == kMostKnownCalls) knownCalls_.clear();
+  knownCalls_.push_back({request_->external,
+                         {request_->arguments.begin(), request_->arguments.end()},
+                         call.effects(setting_.hasValues)});
+  return knownCalls_.back().effects;
+}
+
 void Processor::call() {
   const KernelCall call = {*this, core_, *request_, interpreter_.memories()};
-  const Kernel::Effects effects = call.effects(setting_.hasValues);
+  const Kernel::Effects& effects = effectsOf(call);
   const auto recordAll = [&](bool isWrite) {
     for (const core::Touch& touch : effects.touches) {
       if (touch.isWrite == isWrite && touch.memory < windows_.size()) record(touch, request_->location);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/aie/engine/units/core_port.h"
+#include "models/aie/engine/units/kernel_call.h"
 #include "sim/stalls.h"
 
 namespace tilegauge::aie {
@@ -36,8 +37,12 @@ class Processor : public Unit {
     int64_t address = 0;
   };
 
-  /// Finds the locks and ports that the program uses.
-  void survey();
+  struct KnownCall {
+    uint32_t external = 0;
+    std::vector<core::ExternalArgument> arguments;
+    Kernel::Effects effects;
+  };
+
   void runAhead();
   ByteRange rangeOf(const core::Touch& touch) const;
   void record(const core::Touch& touch, uint32_t location);
@@ -48,6 +53,7 @@ class Processor : public Unit {
   bool useLock();
   bool usePort();
   void call();
+  const Kernel::Effects& effectsOf(const KernelCall& call);
   bool poll();
   const Location& location() const { return core_.program->locations[request_->location]; }
 
@@ -72,6 +78,8 @@ class Processor : public Unit {
   /// For each of the program's locations, the cycles of kernels and of waits.
   std::vector<uint64_t> outsideCycles_;
   std::map<ElementType, uint64_t> kernelMacs_;
+  /// A core makes the same few calls over and over.
+  std::vector<KnownCall> knownCalls_;
 };
 
 }  // namespace tilegauge::aie

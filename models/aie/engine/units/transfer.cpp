@@ -15,6 +15,17 @@ constexpr int64_t kWordsPerStep = 16;
 
 int64_t inWholeWords(int64_t bytes) { return (bytes + kWordBytes - 1) / kWordBytes * kWordBytes; }
 
+/// The runs of a packing are one row of a matrix instruction's tile, too short for a call to pay.
+void copyRun(std::byte* to, const std::byte* from, int64_t bytes) {
+  switch (bytes) {
+    case 4: std::memcpy(to, from, 4); break;
+    case 8: std::memcpy(to, from, 8); break;
+    case 16: std::memcpy(to, from, 16); break;
+    case 32: std::memcpy(to, from, 32); break;
+    default: std::memcpy(to, from, bytes);
+  }
+}
+
 }  // namespace
 
 LoadedSlot::LoadedSlot(const Setting& setting, TileId tile, const Slot& written)
@@ -111,7 +122,7 @@ Parcel Transfer::read(int64_t words, Cargo& cargo) {
   advance(
       words,
       [&](ByteRange run) {
-        std::memcpy(cargo.bytes.data() + at, region.bytes.data() + run.begin, run.size());
+        copyRun(cargo.bytes.data() + at, region.bytes.data() + run.begin, run.size());
         if (!isClean) std::memcpy(cargo.marks.data() + at, region.marks.data() + run.begin, run.size());
         if (isChecked) setting_.checker.read(channel_, region, run, slot.location);
         at += run.size();
@@ -143,7 +154,7 @@ void Transfer::write(const Parcel& parcel) {
   advance(
       parcel.words,
       [&](ByteRange run) {
-        std::memcpy(region.bytes.data() + run.begin, parcel.bytes + at, run.size());
+        copyRun(region.bytes.data() + run.begin, parcel.bytes + at, run.size());
         if (parcel.marks != nullptr) {
           std::memcpy(region.marks.data() + run.begin, parcel.marks + at, run.size());
           if (region.isHost) setting_.checker.deliveredUndefined(channel_, region, run, location);
