@@ -70,6 +70,9 @@ void refuseIfUndeclared(llvm::StringRef kind, llvm::StringRef name, const Locati
   if (llvm::Regex("unknown +(attribute|type) `([^`]*)` in dialect `([^`]+)`").match(error.text, &match)) {
     refuseIfUndeclared(match[1], (match[3] + "." + match[2]).str(), error.location, context);
   }
+  if (llvm::Regex("dialect 'aiex' provides no (attribute|type) parsing hook").match(error.text, &match)) {
+    throw Unsupported(error.location, fmt::format("the {}s of 'aiex' are not supported", match[1].str()));
+  }
   throw InputError(error.location, bytecode ? "the bytecode cannot be read: " + error.text : error.text);
 }
 

@@ -1,13 +1,13 @@
 #include "compiler-bridge/aie/sequence/sequence.h"
 
 #include <fmt/format.h>
-#include <mlir/Dialect/Affine/IR/AffineOps.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
 #include "compiler-bridge/aie/design/reading.h"
 #include "compiler-bridge/aie/sequence/run.h"
 #include "compiler-bridge/dialects/aie/dialect.h"
+#include "isa/pattern/saturating.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -16,6 +16,19 @@ namespace scf = mlir::scf;
 
 constexpr int64_t kMaxSteps = 1 << 20;
 constexpr int64_t kMaxOps = 1 << 24;
+
+/// How many ops one run of the block executes at least. Saturates.
+int64_t leastOps(mlir::Block& block) {
+  int64_t count = 0;
+  for (mlir::Operation& op : block) {
+    auto loop = mlir::dyn_cast<scf::ForOp>(op);
+    const std::optional<llvm::APInt> trips = loop ? loop.getStaticTripCount() : std::nullopt;
+    const int64_t inside =
+        trips ? pattern::times(trips->getLimitedValue(kMaxOps), leastOps(*loop.getBody())) : 0;
+    count = pattern::plus(count, pattern::plus(inside, 1));
+  }
+  return count;
+}
 
 /// Follows the control flow, and hands every other op on.
 class Interpreter {
@@ -74,7 +87,7 @@ class Interpreter {
     const __int128 upper = bound(loop.getUpperBound());
     const __int128 step = bound(loop.getStep());
     if (step <= 0) refuse(loop, "invalid-ir", "the step of this loop is not positive");
-    if ((upper - lower) / step > kMaxOps) refuseLength(loop);
+    if (upper > lower && (upper - lower) / step > kMaxOps / leastOps(*loop.getBody())) refuseLength(loop);
     values_.bind(loop.getRegionIterArgs(), loop.getInitArgs());
     for (__int128 index = lower; index < upper; index += step) {
       values_.bind(loop.getInductionVar(), llvm::SignExtend64(static_cast<uint64_t>(index), width));

@@ -153,6 +153,10 @@ class Tasks {
                fmt::format("{} cannot stand among a task's descriptors", printed(op.getName())));
       }
     }
+    for (mlir::Block& block : llvm::drop_begin(body)) {
+      if (block.hasNoPredecessors())
+        refuse(&block.back(), "invalid-ir", "no aie.next_bd leads to this block");
+    }
     // A chain that leads back to its start needs a block before it, since no branch may name the first.
     mlir::Block* first = &body.front();
     if (auto jump = mlir::dyn_cast<aie_ir::NextBdOp>(first->front())) first = jump.getDest();

@@ -2,13 +2,11 @@
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 
-#include <map>
-
 #include "compiler-bridge/dialects/aie/array_ops.h"
 #include "compiler-bridge/dialects/aie/dma_ops.h"
 #include "compiler-bridge/dialects/aie/objectfifo_ops.h"
 #include "compiler-bridge/dialects/aie/route_ops.h"
-#include "compiler-bridge/dialects/aie/syntax.h"
+#include "compiler-bridge/dialects/aie/verify_routes.h"
 
 // How the ops of a device stand to each other. What the hardware can hold is judged later, on the design.
 namespace tilegauge::compiler::aie_ir {
@@ -20,9 +18,6 @@ using mlir::success;
 
 /// No tile has the locks for more, and each becomes a result.
 constexpr int64_t kMaxAcquired = 4096;
-constexpr int64_t kArbiters = 6;
-constexpr int64_t kSelections = 4;
-constexpr int64_t kRulesOfPort = 4;
 
 template <typename... Ops>
 bool isInside(mlir::Operation* op) {
@@ -107,84 +102,6 @@ LogicalResult verifyBuffer(BufferOp op) {
   return op.emitOpError("has an initial value of ") << value.getType() << " for " << type;
 }
 
-LogicalResult verifyPacketFlow(PacketFlowOp op) {
-  for (mlir::Operation& port : *op.getBody()) {
-    if (!mlir::isa<PacketSourceOp, PacketDestOp, EndOp>(port))
-      return port.emitOpError("is no port of a packet flow");
-  }
-  if (op.getOps<PacketSourceOp>().empty()) return op.emitOpError("has no aie.packet_source");
-  if (op.getOps<PacketDestOp>().empty()) return op.emitOpError("has no aie.packet_dest");
-  return success();
-}
-
-LogicalResult verifyCascade(ConfigureCascadeOp op) {
-  if (op.getInputDir() != aie::Bundle::North && op.getInputDir() != aie::Bundle::West) {
-    return op.emitOpError("takes its input from the North or the West, not ") << nameOf(op.getInputDir());
-  }
-  if (op.getOutputDir() != aie::Bundle::South && op.getOutputDir() != aie::Bundle::East) {
-    return op.emitOpError("sends its output to the South or the East, not ") << nameOf(op.getOutputDir());
-  }
-  return success();
-}
-
-LogicalResult verifySelections(mlir::Operation* op, mlir::ValueRange selections) {
-  std::optional<int64_t> arbiter;
-  for (const mlir::Value value : selections) {
-    auto selection = value.getDefiningOp<AmselOp>();
-    if (!selection) return op->emitOpError("needs the result of an aie.amsel");
-    if (arbiter && arbiter != selection.getArbiterID())
-      return op->emitOpError("can listen to one arbiter only");
-    arbiter = selection.getArbiterID();
-  }
-  return success();
-}
-
-LogicalResult verifySelection(AmselOp op) {
-  if (op.getArbiterID() >= 0 && op.getArbiterID() < kArbiters && op.getMsel() >= 0 &&
-      op.getMsel() < kSelections) {
-    return success();
-  }
-  return op.emitOpError("needs an arbiter below ") << kArbiters << " and a selection below " << kSelections;
-}
-
-LogicalResult verifyRules(PacketRulesOp op) {
-  const auto count = static_cast<int64_t>(llvm::range_size(op.getOps<RuleOp>()));
-  if (count > kRulesOfPort)
-    return op.emitOpError("has ") << count << " rules, and a port holds " << kRulesOfPort;
-  return success();
-}
-
-/// An output has one driver, and an input that carries packets has one set of rules and no circuit.
-LogicalResult verifySwitch(mlir::Operation* box) {
-  using Ports = std::map<std::pair<aie::Bundle, int64_t>, mlir::Operation*>;
-  Ports inputs;
-  Ports outputs;
-  const auto take = [](Ports& ports, mlir::Operation* op, aie::Bundle bundle, int64_t index, bool isInput) {
-    const auto [entry, isNew] = ports.try_emplace({bundle, index}, op);
-    const bool isBroadcast = isInput && mlir::isa<ConnectOp>(op) && mlir::isa<ConnectOp>(entry->second);
-    if (isNew || isBroadcast) return success();
-    return LogicalResult(op->emitOpError("takes the ")
-                         << (isInput ? "input " : "output ") << nameOf(bundle) << " : " << index
-                         << ", which an earlier op of this switch has");
-  };
-  for (mlir::Operation& op : box->getRegion(0).front()) {
-    LogicalResult result = success();
-    if (auto connect = mlir::dyn_cast<ConnectOp>(op)) {
-      result = take(inputs, &op, connect.getSourceBundle(), connect.getSourceChannel(), true);
-      if (result.succeeded())
-        result = take(outputs, &op, connect.getDestBundle(), connect.getDestChannel(), false);
-    } else if (auto set = mlir::dyn_cast<MasterSetOp>(op)) {
-      result = take(outputs, &op, set.getDestBundle(), set.getDestChannel(), false);
-    } else if (auto rules = mlir::dyn_cast<PacketRulesOp>(op)) {
-      result = take(inputs, &op, rules.getSourceBundle(), rules.getSourceChannel(), true);
-    } else if (!mlir::isa<AmselOp, EndOp>(op)) {
-      result = op.emitOpError("is no route through a switch");
-    }
-    if (result.failed()) return failure();
-  }
-  return success();
-}
-
 LogicalResult verifyAccess(SubviewAccessOp op) {
   auto acquire = op.getSubview().getDefiningOp<AcquireOp>();
   if (!acquire) return op.emitOpError("needs the result of an aie.objectfifo.acquire");
@@ -203,6 +120,22 @@ LogicalResult verifyHeader(DmaBdPacketOp op) {
   return success();
 }
 
+LogicalResult verifyDma(DmaOp op) {
+  if (!op->getParentRegion()->hasOneBlock())
+    return op.emitOpError("cannot stand in a program of several blocks");
+  return success();
+}
+
+LogicalResult verifyCascadeWord(mlir::Operation* op, mlir::Type type) {
+  const int64_t needed = op->getParentOfType<DeviceOp>().getMachine() == "xcvc1902" ? 384 : 512;
+  const auto vector = mlir::dyn_cast<mlir::VectorType>(type);
+  const mlir::Type lane = vector ? vector.getElementType() : type;
+  const int64_t bits = lane.isIntOrFloat() ? lane.getIntOrFloatBitWidth() : 0;
+  if (bits != 0 && needed % bits == 0 && needed / bits == (vector ? vector.getNumElements() : 1))
+    return success();
+  return op->emitOpError("moves ") << type << " where the cascade takes " << needed << " bits";
+}
+
 class DeviceVerifier {
  public:
   explicit DeviceVerifier(DeviceOp device) {
@@ -213,13 +146,9 @@ class DeviceVerifier {
     if (mlir::failed(verifyAnyOp(any))) return failure();
     return llvm::TypeSwitch<mlir::Operation*, LogicalResult>(any)
         .Case<BufferOp>(verifyBuffer)
-        .Case<PacketFlowOp>(verifyPacketFlow)
-        .Case<ConfigureCascadeOp>(verifyCascade)
-        .Case<SwitchboxOp, ShimMuxOp>(verifySwitch)
-        .Case<AmselOp>(verifySelection)
-        .Case<PacketRulesOp>(verifyRules)
-        .Case([](MasterSetOp op) { return verifySelections(op, op.getAmsels()); })
-        .Case([](RuleOp op) { return verifySelections(op, op.getAmsel()); })
+        .Case<DmaOp>(verifyDma)
+        .Case<GetCascadeOp, PutCascadeOp>(
+            [](auto op) { return verifyCascadeWord(op, op.getValue().getType()); })
         .Case<DmaBdPacketOp>(verifyHeader)
         .Case<SubviewAccessOp>(verifyAccess)
         .Case([&](ShimDmaAllocationOp op) { return verifyAllocation(op); })
@@ -229,7 +158,7 @@ class DeviceVerifier {
         .Case<AllocateOp, RegisterExternalBuffersOp>(
             [&](auto op) { return success(find(op, op.getObjFifoName())); })
         .Case([&](LinkOp op) { return verifyLink(op); })
-        .Default(success());
+        .Default(verifyRoute);
   }
 
  private:

@@ -217,6 +217,8 @@ TEST(RuntimeSequence, SaysWhatIsWrongWithAStep) {
               HasSubstr("4: invalid-ir: this waits for a task that issues no token"));
   EXPECT_THAT(refusalOf("aiex.dma_start_task(%shim)"), HasSubstr("this needs a task"));
   EXPECT_THAT(refusalOf("%t = aiex.dma_configure_task_for @in { aie.end }"), HasSubstr("has no aie.dma_bd"));
+  EXPECT_THAT(refusalOf("%t = aiex.dma_configure_task_for @in { aie.end ^lost: aie.end }"),
+              HasSubstr("leads to this block"));
   EXPECT_THAT(refusalOf("%q = arith.divsi %n, %n : i32"), HasSubstr("divides by zero"));
   EXPECT_THAT(refusalOf("scf.for %i = %n to %n step %n : i32 {}"), HasSubstr("is not positive"));
   EXPECT_THAT(refusalOf("aiex.npu.writebd {buffer_offset = 2}"), HasSubstr("aie.dma-alignment"));

@@ -182,3 +182,29 @@ aie.device(npu1) {
     aiex.npu.dma_memcpy_nd(%x[0, 0, 0, 0][1, 8][0, 0, 0, 1]) {id = 0, metadata = @in} : memref<8xi32>
   }
 }
+
+// -----
+
+aie.device(npu1) {
+  %a = aie.tile(0, 2)
+  aie.core(%a) {
+    %whole = aie.get_cascade() : vector<16xi32>
+    // expected-error @+1 {{moves 'vector<8xi32>' where the cascade takes 512 bits}}
+    %half = aie.get_cascade() : vector<8xi32>
+    aie.end
+  }
+}
+
+// -----
+
+aie.device(npu1) {
+  %a = aie.tile(0, 2)
+  %buffer = aie.buffer(%a) : memref<8xi32>
+  aie.mem(%a) {
+    // expected-error @+1 {{cannot stand in a program of several blocks}}
+    aie.dma(S2MM, 0) [{ aie.dma_bd(%buffer : memref<8xi32>) }]
+    aie.next_bd ^end
+  ^end:
+    aie.end
+  }
+}
