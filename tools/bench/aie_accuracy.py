@@ -146,11 +146,13 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tool", help="the path of tilegauge")
     tilegauge = parser.parse_args().tool
-    print("| Machine | Types | Tile | Run, bytes | Measured TOPS | Model | Error |\n|---|---|---|---|---|---|---|")
+    print("| Machine | Types | Tile | Run, bytes | Measured TOPS | Model | Error |")
+    print("|---" * 7 + "|")
     for point in POINTS:
         with tempfile.TemporaryDirectory() as scratch:
             tops = point.estimate(tilegauge, pathlib.Path(scratch))
+        tile, run = "x".join(map(str, point.tile)), point.staged * BYTES[point.source]
         print(
-            f"| {point.machine} | {point.source} to {point.target} | {'x'.join(map(str, point.tile))} "
-            f"| {point.staged * BYTES[point.source]} | {point.tops} | {tops:.2f} | {tops / point.tops - 1:+.0%} |"
+            f"| {point.machine} | {point.source} to {point.target} | {tile} | {run} "
+            f"| {point.tops} | {tops:.2f} | {tops / point.tops - 1:+.0%} |"
         )
