@@ -70,14 +70,23 @@ class Point:
         step = acquire(f"a{r}", "Consume", "%a", a) + acquire(f"b{x}", "Consume", "%b", b)
         step.append("func.call @product() : () -> ()")
         step += [f"aie.objectfifo.release @{name}(Consume, 1)" for name in (f"a{r}", f"b{x}")]
-        body = ["cf.br ^again", "^again:", *acquire(f"c{x}_{r}", "Produce", "%c", c), "func.call @clear() : () -> ()"]
+        body = [
+            "cf.br ^again",
+            "^again:",
+            *acquire(f"c{x}_{r}", "Produce", "%c", c),
+            "func.call @clear() : () -> ()",
+        ]
         body += block(f"affine.for %k = 0 to {self.problem[1] // self.tile[1]}", step)
         body += [f"aie.objectfifo.release @c{x}_{r}(Produce, 1)", "cf.br ^again"]
         return block(f"aie.core(%tile{x}_{r + 2})", body)
 
     def host_bytes(self) -> dict[str, int]:
         m, k, n = self.problem
-        return {"a": m * k * BYTES[self.source], "b": k * n * BYTES[self.source], "c": m * n * BYTES[self.target]}
+        return {
+            "a": m * k * BYTES[self.source],
+            "b": k * n * BYTES[self.source],
+            "c": m * n * BYTES[self.target],
+        }
 
     def sequence(self) -> list[str]:
         """A is row-major and B column-major. Each block of C has a task for each fifo."""
@@ -87,7 +96,11 @@ class Point:
         pitch, width = self.problem[2] * BYTES[self.target], n * BYTES[self.target]
         types = {name: memref(size) for name, size in self.host_bytes().items()}
         waits = [f"aiex.npu.dma_wait {{symbol = @host_c{x}}}" for x in range(columns)]
-        corners = [(i, j) for i in range(0, self.problem[0], ROWS * m) for j in range(0, self.problem[2], columns * n)]
+        corners = [
+            (i, j)
+            for i in range(0, self.problem[0], ROWS * m)
+            for j in range(0, self.problem[2], columns * n)
+        ]
         body = []
         for count, (i, j) in enumerate(corners):
             body += waits if count >= IN_FLIGHT else []
@@ -110,7 +123,9 @@ class Point:
         body = ["func.func private @product()", "func.func private @clear()"]
         body += [f"%tile{x}_{y} = aie.tile({x}, {y})" for x in columns for y in range(ROWS + 2)]
         body += self.fifos() + [line for x in columns for r in range(ROWS) for line in self.core(x, r)]
-        (folder / "design.mlir").write_text("\n".join(block(f"aie.device({self.machine})", body + self.sequence())))
+        (folder / "design.mlir").write_text(
+            "\n".join(block(f"aie.device({self.machine})", body + self.sequence()))
+        )
         m, k, n = self.tile
         workload = {
             "program": "design.mlir",
