@@ -26,14 +26,15 @@ Value viewOf(Builder& b, Value bytes, int64_t skipped, Type element) {
   return memref::ViewOp::create(b, type, bytes, b.integer(skipped, b.getIndexType()), ValueRange());
 }
 
-/// The part from `begin` to `end` of one dimension.
-Value sliceOf(Builder& b, Value memory, size_t dimension, int64_t begin, int64_t end) {
-  SmallVector<int64_t> sizes(shapeOf(memory));
-  if (end - begin == sizes[dimension]) return memory;
-  SmallVector<int64_t> offsets(sizes.size(), 0);
-  offsets[dimension] = begin;
-  sizes[dimension] = end - begin;
-  return memref::SubViewOp::create(b, memory, offsets, sizes, SmallVector<int64_t>(sizes.size(), 1));
+/// A part of one dimension.
+Value sliceOf(Builder& b, Value memory, size_t dimension, const Index& start, int64_t size) {
+  if (size == shapeOf(memory)[dimension]) return memory;
+  auto sizes = mlir::getAsIndexOpFoldResult(b.getContext(), shapeOf(memory));
+  SmallVector<mlir::OpFoldResult> offsets(sizes.size(), b.getIndexAttr(0));
+  offsets[dimension] = mlir::getAsOpFoldResult(b.emit(start, b.getIndexType()));
+  sizes[dimension] = b.getIndexAttr(size);
+  return memref::SubViewOp::create(b, memory, offsets, sizes,
+                                   SmallVector<mlir::OpFoldResult>(sizes.size(), b.getIndexAttr(1)));
 }
 
 /// A `linalg.generic` on those of the memrefs that the payload reads, or a `linalg.fill` if it is a constant.
@@ -106,12 +107,10 @@ class CoreProgram {
     });
   }
 
-  void discard(Builder& b, int64_t trips, ArrayRef<Value> connections) const {
-    repeat(b, trips, [&](const Index&) {
-      for (const Value connection : connections) {
-        Workgroup::acquire(b, connection);
-        Workgroup::release(b, connection);
-      }
+  static void discard(Builder& b, int64_t objects, Value connection) {
+    repeat(b, objects, [&](const Index&) {
+      Workgroup::acquire(b, connection);
+      Workgroup::release(b, connection);
     });
   }
 
@@ -130,7 +129,10 @@ class CoreProgram {
     whole(1);
     if (before > 0) {
       whole(before - 1);
-      discard(b, repeated / k, ports_.operands);
+      repeat(b, repeated / k, [&](const Index&) {
+        discard(b, 1, ports_.operands[kN]);
+        discard(b, tiling_.slices, ports_.operands[kM]);
+      });
       if (repeated % k != 0) trip(b, sums, repeated % k);
     }
     const int64_t left = before > 0 ? after : after - 1;
@@ -158,58 +160,71 @@ class CoreProgram {
     const Value connection = ports_.operands[kM];
     const int64_t k = tiling_.core[kK];
     const int64_t pitch = carrier.rowBytes() / carrier.elementBytes;
-    // A band of tiles lies side by side in the stream.
+    // A band is the tiles that lie side by side in the stream.
     const int64_t rowsOfBand = carrier.rectangle(carrier.width, k)[0];
+    const int64_t rowsOfSlice = rowsOfBand / tiling_.slices;
     const int64_t tilesOfBand = carrier.isAlongK ? carrier.held / k : 1;
     const int64_t first = startOfPart(parcel) / carrier.rowBytes();
     const int64_t end = divideCeilSigned(startOfPart(parcel) + parcel.partBytes, carrier.rowBytes());
-    discard(b, first / rowsOfBand * tilesOfBand, connection);
-    for (int64_t row = first, rows = 0; row < end; row += rows) {
-      rows = std::min(end - row, rowsOfBand - row % rowsOfBand);
-      repeat(b, tilesOfBand, [&](const Index& number) {
-        const Value tile = Workgroup::acquire(b, connection);
-        const int64_t width = shapeOf(tile).back();
-        const std::array sizes{shapeOf(tile).front(), rows, width};
-        const Value from =
-            window(b, tile, b.getIndexAttr(row % rowsOfBand * width), sizes, {rowsOfBand * width, width, 1});
-        const Value offset = b.emit(number * k + (row - first) * pitch, b.getIndexType());
-        linalg::CopyOp::create(b, from,
-                               window(b, viewOf(b, staging, 0, elementOf(tile)),
-                                      mlir::getAsOpFoldResult(offset), sizes, {width, pitch, 1}));
-        Workgroup::release(b, connection);
+    const auto copyRows = [&](const Index& tile, int64_t from, int64_t to) {
+      const Value slice = Workgroup::acquire(b, connection);
+      const int64_t width = shapeOf(slice).back();
+      const std::array sizes{shapeOf(slice).front(), to - from, width};
+      const Value source = window(b, slice, b.getIndexAttr(from % rowsOfSlice * width), sizes,
+                                  {rowsOfSlice * width, width, 1});
+      const Value offset = b.emit(tile * k + (from - first) * pitch, b.getIndexType());
+      const Value whole = viewOf(b, staging, 0, elementOf(slice));
+      linalg::CopyOp::create(b, source,
+                             window(b, whole, mlir::getAsOpFoldResult(offset), sizes, {width, pitch, 1}));
+      Workgroup::release(b, connection);
+    };
+    int64_t band = first / rowsOfBand;
+    discard(b, band * tilesOfBand * tiling_.slices, connection);
+    for (; band * rowsOfBand < end; ++band) {
+      repeat(b, tilesOfBand, [&](const Index& tile) {
+        for (int64_t row = band * rowsOfBand; row < (band + 1) * rowsOfBand; row += rowsOfSlice) {
+          const int64_t from = std::max(row, first);
+          const int64_t to = std::min(row + rowsOfSlice, end);
+          from < to ? copyRows(tile, from, to) : discard(b, 1, connection);
+        }
       });
     }
-    discard(b, parcel.objects * carrier.held / k - divideCeilSigned(end, rowsOfBand) * tilesOfBand,
-            connection);
+    discard(b, (parcel.objects * carrier.held / k - band * tilesOfBand) * tiling_.slices, connection);
   }
 
-  /// Leaves out the first `skipped` of the tiles' k.
-  void trip(Builder& b, Value sums, int64_t skipped) const {
-    // The loops over the instruction's tiles, and inside them, are those of the result and then k's.
-    const auto loop = [&](unsigned position) { return b.getAffineDimExpr(position); };
-    const std::array<std::array<AffineExpr, 2>, 2> across{{{loop(1), loop(2)}, {loop(0), loop(3)}}};
+  /// The operand's next object, without the first `skipped` of its k.
+  Value acquireFrom(Builder& b, size_t side, int64_t skipped) const {
     const int64_t step = tiling_.instruction[kK];
-    Values memories;
-    SmallVector<SmallVector<AffineExpr>> indices;
-    for (const size_t side : {kM, kN}) {
-      const bool isAlongK = g_.operands[side].isAlongK;
-      const size_t steps = isAlongK ? 0 : 1;
-      Value tile = Workgroup::acquire(b, ports_.operands[side]);
-      tile = sliceOf(b, tile, steps, skipped / step, shapeOf(tile)[steps]);
-      if (skipped % step != 0) {
-        // Both sides, since zero times infinity is no zero.
-        const Value seen = sliceOf(b, sliceOf(b, tile, steps, 0, 1), isAlongK ? 3 : 2, 0, skipped % step);
-        linalg::FillOp::create(b, b.zero(elementOf(tile)), seen);
-      }
-      memories.push_back(tile);
-      const auto [outer, inner] = across[side];
-      indices.push_back(isAlongK ? SmallVector<AffineExpr>{loop(4), outer, inner, loop(5)}
-                                 : SmallVector<AffineExpr>{outer, loop(4), loop(5), inner});
+    const bool isAlongK = g_.operands[side].isAlongK;
+    const size_t steps = isAlongK ? 0 : 1;
+    const Value whole = Workgroup::acquire(b, ports_.operands[side]);
+    const Value tile = sliceOf(b, whole, steps, skipped / step, shapeOf(whole)[steps] - skipped / step);
+    if (skipped % step != 0) {
+      // On both sides, since zero times infinity is no zero.
+      const Value seen = sliceOf(b, sliceOf(b, tile, steps, 0, 1), isAlongK ? 3 : 2, 0, skipped % step);
+      linalg::FillOp::create(b, b.zero(elementOf(tile)), seen);
     }
-    memories.push_back(sums);
-    indices.push_back({loop(0), loop(1), loop(2), loop(3)});
-    generic(b, memories, indices, 6, 2, [&](ValueRange elements) { return multiplyAdd(b, elements); });
-    for (const Value connection : ports_.operands) Workgroup::release(b, connection);
+    return tile;
+  }
+
+  void trip(Builder& b, Value sums, int64_t skipped) const {
+    // The loops are the four of the packed result, and then k's outer and inner.
+    const auto loop = [&](unsigned position) { return b.getAffineDimExpr(position); };
+    const auto indicesOf = [&](size_t side, AffineExpr outer, AffineExpr inner) {
+      return g_.operands[side].isAlongK ? SmallVector<AffineExpr>{loop(4), outer, inner, loop(5)}
+                                        : SmallVector<AffineExpr>{outer, loop(4), loop(5), inner};
+    };
+    const std::array indices{indicesOf(kM, loop(1), loop(2)), indicesOf(kN, loop(0), loop(3)),
+                             SmallVector<AffineExpr>{loop(0), loop(1), loop(2), loop(3)}};
+    const int64_t rows = shapeOf(sums)[1] / tiling_.slices;
+    const Value right = acquireFrom(b, kN, skipped);
+    repeat(b, tiling_.slices, [&](const Index& slice) {
+      const Value left = acquireFrom(b, kM, skipped);
+      generic(b, {left, right, sliceOf(b, sums, 1, slice * rows, rows)}, indices, 6, 2,
+              [&](ValueRange elements) { return multiplyAdd(b, elements); });
+      Workgroup::release(b, ports_.operands[kM]);
+    });
+    Workgroup::release(b, ports_.operands[kN]);
   }
 
   Value multiplyAdd(Builder& b, ValueRange elements) const {

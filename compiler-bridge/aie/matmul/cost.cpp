@@ -8,14 +8,23 @@
 namespace tilegauge::compiler {
 namespace {
 
-/// Of the four locks of a trip, and of choosing its two buffers.
-constexpr double kTripCycles = 64;
+/// Of the two locks of an object in L1, and of choosing its buffer.
+constexpr double kObjectCycles = 32;
 /// How much of what is not the bottleneck fails to hide behind it.
 constexpr double kExposed = 0.08;
 /// A copy is scalar code as much as data movement.
 constexpr double kCopyPasses = 4;
 
 constexpr int64_t kRankOfTask = 4;
+
+/// In one pass.
+double multiplying(const ProductProblem& problem, const ProductTiling& tiling, ElementType operands,
+                   const aie::Spec& spec) {
+  const auto [m, n, k] = tiling.core;
+  const ElementType sums = isFloat(operands) ? ElementType::F32 : ElementType::I32;
+  const double slice = aie::productCycles(spec, {m / tiling.slices, k, n, operands, sums}) + kObjectCycles;
+  return (slice * tiling.slices + kObjectCycles) * divideCeilSigned(problem.extents[kK], k);
+}
 
 class Cost {
  public:
@@ -25,12 +34,9 @@ class Cost {
   // The next four are for one pass.
 
   double cores(ElementType operands) const {
-    const auto [m, n, k] = tiling_.core;
-    const ElementType sums = isFloat(operands) ? ElementType::F32 : ElementType::I32;
-    const double trip = aie::productCycles(spec_, {m, k, n, operands, sums}) + kTripCycles;
     const double sweep = static_cast<double>(g_.tileElements() * aie::kWordBytes) / spec_.vliw.storeBytes;
     const bool waitsForDrain = g_.problem.sumsInResult && tiling_.resultStages == 1;
-    return trip * divideCeilSigned(g_.problem.extents[kK], k) + 2 * sweep + stream(parcelBytes()) +
+    return multiplying(g_.problem, tiling_, operands, spec_) + 2 * sweep + stream(parcelBytes()) +
            (waitsForDrain ? stream(tileBytes()) : 0);
   }
 
@@ -163,6 +169,14 @@ class Cost {
 };
 
 }  // namespace
+
+double leastCyclesOf(const ProductProblem& problem, const ProductTiling& tiling, ElementType operands,
+                     const aie::Spec& spec) {
+  const auto passes = [&](size_t side) {
+    return divideCeilSigned(problem.extents[side], tiling.cores[side] * tiling.core[side]);
+  };
+  return multiplying(problem, tiling, operands, spec) * problem.batch * passes(kM) * passes(kN);
+}
 
 double cyclesOf(const ProductGeometry& geometry, ElementType operands, const aie::Spec& spec) {
   const Cost cost(geometry, spec);

@@ -101,7 +101,7 @@ class Distribution {
 
   std::array<int64_t, 4> packedOperand(size_t side) const {
     const OperandFlow& flow = g_.operands[side];
-    return packedShape(flow.rectangle(flow.width, tiling_.core[kK]),
+    return packedShape(flow.rectangle(flow.slice, tiling_.core[kK]),
                        flow.rectangle(tiling_.instruction[side], tiling_.instruction[kK]));
   }
 
@@ -153,14 +153,15 @@ class Distribution {
     const OperandFlow& flow = g_.operands[side];
     const int64_t k = tiling_.core[kK];
     const Rectangle object = flow.rectangle(flow.span(), flow.held);
-    const Rectangle tile = flow.rectangle(flow.width, k);
+    const Rectangle tile = flow.rectangle(flow.slice, k);
     const int64_t nextTile = flow.width * (flow.isAlongK ? object[1] : 1);
     const amdaie::Access target = amdaie::accessOf(b_.getContext(), packing(packedOperand(side)));
-    const auto send = [&](Value panel, Value trip) {
+    const auto send = [&](Value panel, Value trip, Value slice) {
       for (const auto [line, connection] : llvm::enumerate(toCores_[side])) {
         const int64_t start = static_cast<int64_t>(line) % flow.group * nextTile;
         amdaie::Access source =
             amdaie::accessOf(b_.getContext(), {start, {{tile[0], object[1]}, {tile[1], 1}}});
+        moveBy(source, slice, flow.slice * object[1]);
         moveBy(source, trip, k * (flow.isAlongK ? 1 : object[1]));
         moveBy(source, panel, flow.group * nextTile);
         amdaie::NpuCircularDmaCpyNdOp::create(b_, connection, target, source);
@@ -169,7 +170,11 @@ class Distribution {
     for (const Value connection : host_.operands[side])
       workgroup_.ring(connection, run(0, object[0] * object[1]));
     loop(flow.repeats, [&](Value) {
-      loop(flow.panels, [&](Value panel) { loop(flow.held / k, [&](Value trip) { send(panel, trip); }); });
+      loop(flow.panels, [&](Value panel) {
+        loop(flow.held / k, [&](Value trip) {
+          loop(flow.width / flow.slice, [&](Value slice) { send(panel, trip, slice); });
+        });
+      });
     });
   }
 

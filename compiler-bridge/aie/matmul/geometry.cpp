@@ -24,6 +24,7 @@ ProductGeometry::ProductGeometry(const ProductProblem& given, const ProductTilin
     flow.isAlongK = problem.matrices[side].strideAlong(kK) == 1;
     flow.elementBytes = problem.matrices[side].elementBytes;
     flow.width = tiling.core[side];
+    flow.slice = side == kM ? flow.width / tiling.slices : flow.width;
     flow.group = tiling.group[side];
     flow.fifos = tiling.cores[side] / flow.group;
     flow.repeats = tiling.passes[1 - side];
@@ -76,7 +77,7 @@ int64_t ProductGeometry::coreBytes() const {
   int64_t bytes = aie::Core().stackBytes + tiling.resultStages * aligned(tileElements() * resultBytes());
   if (!problem.sumsInResult) bytes += aligned(tileElements() * aie::kWordBytes);
   for (const OperandFlow& flow : operands) {
-    bytes += tiling.stages * aligned(flow.width * tiling.core[kK] * flow.elementBytes);
+    bytes += tiling.stages * aligned(flow.slice * tiling.core[kK] * flow.elementBytes);
   }
   for (const Parcel& parcel : parcels) bytes += aligned(parcel.stagingBytes);
   return bytes;
@@ -122,6 +123,7 @@ std::optional<Shortage> ProductGeometry::shortageOn(const aie::Spec& spec) const
   const int64_t shimChannels = std::ssize(spec.shimColumns) * spec.shim.channels;
   if (left.fifos + right.fifos > shimChannels)
     return Shortage{"channels of shims", left.fifos + right.fifos, shimChannels};
+
   const int64_t wrap = aie::limitsOf(aie::TileKind::Memory).maxWrap;
   const int64_t trips = tiling.depth / tiling.core[kK];
   if (trips > wrap) return Shortage{"trips of a descriptor's dimension", trips, wrap};

@@ -15,6 +15,8 @@ struct OperandFlow {
   int64_t elementBytes = 0;
   /// A core's m or n.
   int64_t width = 0;
+  /// How much of that one object in L1 has.
+  int64_t slice = 0;
   /// The rows or columns of cores that one fifo in L2 serves, and how many such fifos there are.
   int64_t group = 1;
   int64_t fifos = 1;

@@ -52,6 +52,9 @@ struct ProductTiling {
   std::array<int64_t, 3> instruction{};
   /// Level 3: a core's m, n and k.
   std::array<int64_t, 3> core{};
+  /// The left operand's tile comes in this many slices along m. With fewer of its rows in L1, k can be
+  /// longer.
+  int64_t slices = 1;
   /// Level 2: how much of k a memory tile holds. It is a whole number of a core's trips.
   int64_t depth = 0;
   /// Level 1: the rows and columns of cores, which make one pass of the array.

@@ -22,7 +22,9 @@ constexpr size_t kFirstOfBlock = 3;
 constexpr int64_t kMostPasses = 8;
 constexpr int64_t kLargestGroup = 4;
 /// Sizes that are tried, in instructions or in trips.
-constexpr std::array<int64_t, 16> kMultiples{1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 48, 64};
+constexpr std::array<int64_t, 17> kMultiples{1, 2, 3, 4, 6, 8, 10, 12, 14, 16, 20, 24, 28, 32, 40, 48, 64};
+/// The most rows of a slice of the left operand, in instructions.
+constexpr std::array<int64_t, 2> kSliceMultiples{4, 8};
 
 std::optional<ElementType> matrixTypeOf(Type type) {
   if (type.isInteger(8)) return ElementType::I8;
@@ -37,8 +39,9 @@ int64_t balanced(int64_t size, int64_t unit, int64_t extent) {
   return divideCeilSigned(extent, divideCeilSigned(extent, size) * unit) * unit;
 }
 
+/// The largest first: they tend to be the best, and then rule out the others early.
 TileSizes distinct(TileSizes sizes) {
-  llvm::sort(sizes);
+  llvm::sort(sizes, std::greater());
   sizes.erase(llvm::unique(sizes), sizes.end());
   return sizes;
 }
@@ -139,6 +142,17 @@ class Search {
     return distinct(sizes);
   }
 
+  TileSizes sliceCounts() const {
+    TileSizes counts{1};
+    if (chosen_[kK] != 0 || problem_.matrices[kM].isTransposed()) return counts;
+    const int64_t instructions = tiling_.core[kM] / tiling_.instruction[kM];
+    for (const int64_t most : kSliceMultiples) {
+      const int64_t each = pattern::largestDivisor(instructions, most);
+      if (2 * each >= most) counts.push_back(instructions / each);
+    }
+    return distinct(counts);
+  }
+
   TileSizes tripLengths() {
     if (chosen_[kK] != 0) return {chosen_[kK]};
     const int64_t unit = tiling_.instruction[kK];
@@ -146,10 +160,10 @@ class Search {
     tiling_.core[kK] = tiling_.depth = unit;
     tiling_.group = {1, 1};
     const int64_t room = spec_.core.memoryBytes - ProductGeometry(problem_, tiling_).coreBytes();
-    const int64_t step =
-        tiling_.stages * (tiling_.core[kM] + tiling_.core[kN]) * unit * problem_.matrices[0].elementBytes;
-    const int64_t most = std::min(
-        {1 + std::max<int64_t>(room, 0) / step, kLargestTile / unit, divideCeilSigned(extent, unit)});
+    if (room < 0) return lowest_ ? TileSizes() : TileSizes{unit};
+    const int64_t step = tiling_.stages * (tiling_.core[kM] / tiling_.slices + tiling_.core[kN]) * unit *
+                         problem_.matrices[0].elementBytes;
+    const int64_t most = std::min({1 + room / step, kLargestTile / unit, divideCeilSigned(extent, unit)});
     TileSizes sizes{pattern::largestDivisor(divideCeilSigned(extent, unit), most) * unit};
     for (const int64_t pieces : {1, 2, 4})
       sizes.push_back(balanced(divideCeilSigned(most, pieces) * unit, unit, extent));
@@ -177,27 +191,32 @@ class Search {
     return groups;
   }
 
-  // Each of these leaves the cheapest tiling so far in `best_`, and returns its cost.
+  // These keep the cheapest tiling so far in `best_`, and return its cost.
 
   std::optional<double> searchCoreTile() {
     const bool canOverlap = problem_.sumsInResult && tiling_.stages > 1;
     const std::array candidates{widthsAlong(kM), widthsAlong(kN),
                                 canOverlap ? TileSizes{1, 2} : TileSizes{1}};
-    const std::array groups{groupsAlong(kM), groupsAlong(kN)};
     searchTiles(candidates, [&](ArrayRef<int64_t> choice) {
       tiling_.core = {choice[kM], choice[kN]};
       tiling_.resultStages = choice[2];
-      for (const int64_t k : tripLengths()) {
-        tiling_.core[kK] = k;
-        searchTiles({groups[kM], groups[kN], depths()}, [&](ArrayRef<int64_t> flow) {
-          tiling_.group = {flow[kM], flow[kN]};
-          tiling_.depth = flow[kK];
-          return evaluate();
-        });
+      for (const int64_t slices : sliceCounts()) {
+        tiling_.slices = slices;
+        for (const int64_t k : tripLengths()) searchFlows(k);
       }
       return lowest_;
     });
     return lowest_;
+  }
+
+  void searchFlows(int64_t k) {
+    tiling_.core[kK] = k;
+    if (lowest_ && leastCyclesOf(problem_, tiling_, operands_, spec_) >= *lowest_) return;
+    searchTiles({groupsAlong(kM), groupsAlong(kN), depths()}, [&](ArrayRef<int64_t> flow) {
+      tiling_.group = {flow[kM], flow[kN]};
+      tiling_.depth = flow[kK];
+      return evaluate();
+    });
   }
 
   std::optional<double> evaluate() {
