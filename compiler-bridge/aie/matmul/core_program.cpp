@@ -81,7 +81,7 @@ class CoreProgram {
         tiling_(geometry.tiling),
         ports_(ports),
         sumType_(sumTypeOf(product)) {
-    if (!g_.problem.sumsInResult) ownSums_ = workgroup.buffer(ports.tile, packedResult(tiling_), sumType_);
+    if (!g_.problem.sumsInResult) ownSums_ = workgroup.buffer(ports.tile, packedResult(tiling_, 1), sumType_);
     for (const Parcel& parcel : g_.parcels) {
       staging_.push_back(workgroup.buffer(ports.tile, parcel.stagingBytes,
                                           mlir::IntegerType::get(sumType_.getContext(), 8)));
@@ -141,8 +141,12 @@ class CoreProgram {
       whole(1);
     }
 
-    finish(b, sums, ownSums_ ? Workgroup::acquire(b, ports_.result) : sums);
-    Workgroup::release(b, ports_.result);
+    const int64_t rows = shapeOf(sums)[1] / g_.resultSlices();
+    repeat(b, g_.resultSlices(), [&](const Index& slice) {
+      const Value result = ownSums_ ? Workgroup::acquire(b, ports_.result) : sums;
+      finish(b, sliceOf(b, sums, 1, slice * rows, rows), result, slice);
+      Workgroup::release(b, ports_.result);
+    });
   }
 
   void receiveAll(Builder& b, bool kept) const {
@@ -238,8 +242,9 @@ class CoreProgram {
     return arith::AddIOp::create(b, elements[2], arith::MulIOp::create(b, left, right));
   }
 
-  /// Computes each element of `output` from that of `sums`, which may be null, and of each extra.
-  void map(Builder& b, Value sums, Value output,
+  /// Computes each element of `output` from that of `sums`, which may be null, and of each extra. Both
+  /// are the same slice of the tile.
+  void map(Builder& b, Value sums, Value output, const Index& slice,
            function_ref<Value(Value sum, ValueRange extras)> payload) const {
     const auto all = llvm::map_to_vector(llvm::seq(4), [&](int loop) { return b.getAffineDimExpr(loop); });
     const auto extras = ArrayRef(product_.matrices).drop_front(Product::kFirstExtra);
@@ -261,7 +266,8 @@ class CoreProgram {
       }
       const Value part =
           viewOf(b, staging, startOfPart(parcel) % g_.operands[kM].rowBytes(), extra.place.element);
-      memories.push_back(window(b, part, b.getIndexAttr(0), sizes, strides));
+      const Value offset = b.emit(slice * (parcel.byRow ? shape[1] * shape[2] * pitch : 0), b.getIndexType());
+      memories.push_back(window(b, part, mlir::getAsOpFoldResult(offset), sizes, strides));
     }
     if (sums && sums != output) memories.push_back(sums);
     memories.push_back(output);
@@ -272,14 +278,14 @@ class CoreProgram {
   }
 
   void start(Builder& b, Value sums) const {
-    map(b, nullptr, sums, [&](Value, ValueRange extras) {
+    map(b, nullptr, sums, 0, [&](Value, ValueRange extras) {
       return product_.start ? product_.start(b, extras) : b.zero(sumType_);
     });
   }
 
-  void finish(Builder& b, Value sums, Value result) const {
+  void finish(Builder& b, Value sums, Value result, const Index& slice) const {
     if (!product_.finish && sums == result) return;
-    map(b, sums, result, [&](Value sum, ValueRange extras) {
+    map(b, sums, result, slice, [&](Value sum, ValueRange extras) {
       return product_.finish ? product_.finish(b, sum, extras) : sum;
     });
   }
@@ -300,8 +306,9 @@ std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instr
   return {tile[1] / instruction[1], tile[0] / instruction[0], instruction[0], instruction[1]};
 }
 
-std::array<int64_t, 4> packedResult(const ProductTiling& tiling) {
-  return packedShape({tiling.core[kM], tiling.core[kN]}, {tiling.instruction[kM], tiling.instruction[kN]});
+std::array<int64_t, 4> packedResult(const ProductTiling& tiling, int64_t slices) {
+  return packedShape({tiling.core[kM] / slices, tiling.core[kN]},
+                     {tiling.instruction[kM], tiling.instruction[kN]});
 }
 
 void addProductCore(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry,

@@ -15,7 +15,7 @@ struct CorePorts {
 /// A tile in L1: the instruction's tiles in row-major order inside, and in column-major order among
 /// themselves.
 std::array<int64_t, 4> packedShape(const Rectangle& tile, const Rectangle& instruction);
-std::array<int64_t, 4> packedResult(const ProductTiling& tiling);
+std::array<int64_t, 4> packedResult(const ProductTiling& tiling, int64_t slices);
 
 void addProductCore(Workgroup& workgroup, const Product& product, const ProductGeometry& geometry,
                     const CorePorts& ports);

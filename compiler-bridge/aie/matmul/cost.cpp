@@ -35,7 +35,7 @@ class Cost {
 
   double cores(ElementType operands) const {
     const double sweep = static_cast<double>(g_.tileElements() * aie::kWordBytes) / spec_.vliw.storeBytes;
-    const bool waitsForDrain = g_.problem.sumsInResult && tiling_.resultStages == 1;
+    const bool waitsForDrain = g_.problem.sumsInResult ? tiling_.resultStages == 1 : g_.resultSlices() > 1;
     return multiplying(g_.problem, tiling_, operands, spec_) + 2 * sweep + stream(parcelBytes()) +
            (waitsForDrain ? stream(tileBytes()) : 0);
   }

@@ -129,8 +129,8 @@ class Distribution {
     const Value l2 = workgroup_.fifo(memoryAt(column), {rows * tiling_.core[kM], tiling_.core[kN]}, element,
                                      g_.resultL2Stages());
     for (int64_t row = 0; row < rows; ++row) {
-      const Value l1 =
-          workgroup_.fifo(coreAt(row, column), packedResult(tiling_), element, tiling_.resultStages);
+      const Value l1 = workgroup_.fifo(coreAt(row, column), packedResult(tiling_, g_.resultSlices()), element,
+                                       tiling_.resultStages);
       fromCores_.push_back(workgroup_.connect(l2, l1));
     }
     host_.results.push_back(
@@ -181,10 +181,17 @@ class Distribution {
   void moveResult() {
     const int64_t rows = tiling_.cores[kM];
     const int64_t part = g_.tileElements();
-    for (const auto [number, connection] : llvm::enumerate(fromCores_)) {
-      workgroup_.ring(connection, run(static_cast<int64_t>(number) % rows * part, part),
-                      packing(packedResult(tiling_)));
-    }
+    const int64_t length = part / g_.resultSlices();
+    const amdaie::Access source =
+        amdaie::accessOf(b_.getContext(), packing(packedResult(tiling_, g_.resultSlices())));
+    loop(g_.resultSlices(), [&](Value slice) {
+      for (const auto [number, connection] : llvm::enumerate(fromCores_)) {
+        amdaie::Access target =
+            amdaie::accessOf(b_.getContext(), run(static_cast<int64_t>(number) % rows * part, length));
+        moveBy(target, slice, length);
+        amdaie::NpuCircularDmaCpyNdOp::create(b_, connection, target, source);
+      }
+    });
     for (const Value connection : host_.results) workgroup_.ring(connection, {}, run(0, rows * part));
   }
 

@@ -74,7 +74,8 @@ int64_t ProductGeometry::homeOf(size_t side, int64_t fifo) const {
 }
 
 int64_t ProductGeometry::coreBytes() const {
-  int64_t bytes = aie::Core().stackBytes + tiling.resultStages * aligned(tileElements() * resultBytes());
+  int64_t bytes =
+      aie::Core().stackBytes + tiling.resultStages * aligned(tileElements() / resultSlices() * resultBytes());
   if (!problem.sumsInResult) bytes += aligned(tileElements() * aie::kWordBytes);
   for (const OperandFlow& flow : operands) {
     bytes += tiling.stages * aligned(flow.slice * tiling.core[kK] * flow.elementBytes);

@@ -77,6 +77,11 @@ struct ProductGeometry {
   int64_t parcelObjects(bool kept) const;
 
   int64_t resultBytes() const { return problem.matrices[Product::kResult].elementBytes; }
+  /// A result that is not the sums themselves leaves in slices if it has two buffers, which then take little
+  /// room.
+  int64_t resultSlices() const {
+    return problem.sumsInResult || tiling.resultStages == 1 ? 1 : tiling.slices;
+  }
   int64_t tileElements() const { return tiling.core[kM] * tiling.core[kN]; }
   /// Each core's part has its own locks, so with several rows, one object lets a part fill while the next
   /// drains.

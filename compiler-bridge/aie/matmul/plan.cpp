@@ -194,9 +194,8 @@ class Search {
   // These keep the cheapest tiling so far in `best_`, and return its cost.
 
   std::optional<double> searchCoreTile() {
-    const bool canOverlap = problem_.sumsInResult && tiling_.stages > 1;
     const std::array candidates{widthsAlong(kM), widthsAlong(kN),
-                                canOverlap ? TileSizes{1, 2} : TileSizes{1}};
+                                tiling_.stages > 1 ? TileSizes{1, 2} : TileSizes{1}};
     searchTiles(candidates, [&](ArrayRef<int64_t> choice) {
       tiling_.core = {choice[kM], choice[kN]};
       tiling_.resultStages = choice[2];
