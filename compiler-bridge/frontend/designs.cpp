@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
-#include <mlir/Dialect/Utils/StaticValueUtils.h>
 
-#include <map>
-
+#include "compiler-bridge/aie/amdaie/bindings.h"
 #include "compiler-bridge/design.h"
 #include "compiler-bridge/dialects/aie/array_ops.h"
 #include "compiler-bridge/dialects/hal/ops.h"
@@ -17,8 +15,6 @@
 namespace tilegauge::compiler {
 namespace {
 
-constexpr uint64_t kMaxBindings = 1024;
-
 template <typename Test>
 bool holds(mlir::Operation* root, Test test) {
   return root->walk([&](mlir::Operation* op) { return mlir::WalkResult(mlir::failure(test(op))); })
@@ -26,26 +22,6 @@ bool holds(mlir::Operation* root, Test test) {
 }
 
 bool isAmdaie(mlir::Operation* op) { return op->getName().getDialectNamespace() == "amdaie"; }
-
-Parameter anyBuffer() { return {Parameter::Kind::Memref, {ElementType::I8, {}}, true}; }
-
-/// A binding has the type of its subspans, if they agree and start where it does.
-std::vector<Parameter> parametersOfBindings(llvm::ArrayRef<hal::InterfaceBindingSubspanOp> subspans) {
-  std::map<uint64_t, Parameter> bindings;
-  for (hal::InterfaceBindingSubspanOp subspan : subspans) {
-    const uint64_t binding = subspan.getBinding().getLimitedValue();
-    if (binding >= kMaxBindings) {
-      unsupported(subspan, fmt::format("binding {} is past the limit of {} bindings", binding, kMaxBindings));
-    }
-    Parameter parameter = describe(subspan.getType(), subspan);
-    if (subspan.getByteOffset() && !mlir::isZeroInteger(subspan.getByteOffset())) parameter = anyBuffer();
-    Parameter& known = bindings.try_emplace(binding, parameter).first->second;
-    if (known.type != parameter.type) known = anyBuffer();
-  }
-  std::vector<Parameter> parameters(bindings.rbegin()->first + 1, anyBuffer());
-  for (const auto& [binding, parameter] : bindings) parameters[binding] = parameter;
-  return parameters;
-}
 
 llvm::StringRef deviceNamedBy(mlir::Operation* op) {
   if (auto device = mlir::dyn_cast<aie_ir::DeviceOp>(op)) return device.getMachine();
@@ -75,11 +51,10 @@ bool configuresOthers(mlir::Operation* entry) {
 }
 
 std::vector<Parameter> parametersOfDesign(mlir::Operation* entry) {
-  llvm::SmallVector<hal::InterfaceBindingSubspanOp> subspans;
-  entry->walk([&](hal::InterfaceBindingSubspanOp subspan) { subspans.push_back(subspan); });
-  if (!subspans.empty()) return parametersOfBindings(subspans);
+  auto function = mlir::dyn_cast<mlir::func::FuncOp>(entry);
   std::vector<Parameter> parameters;
-  for (const mlir::Type type : entry->getRegion(0).getArgumentTypes())
+  for (const mlir::Type type :
+       function ? argumentTypesOf(function) : SmallVector<Type>(entry->getRegion(0).getArgumentTypes()))
     parameters.push_back(describe(type, entry));
   return parameters;
 }

@@ -3,45 +3,74 @@
 #include <fmt/format.h>
 #include <mlir/Dialect/Utils/StaticValueUtils.h>
 
-#include "compiler-bridge/dialects/amdaie/ops.h"
 #include "compiler-bridge/dialects/hal/ops.h"
 #include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/transaction.h"
 #include "isa/pattern/rewrite.h"
 #include "isa/pattern/saturating.h"
 
 namespace tilegauge::compiler {
 namespace {
 
-constexpr uint64_t kMostBindings = 1 << 16;
+constexpr uint64_t kMostBindings = 1024;
+
+/// Subspans that start further in, or that disagree, leave the size open, or the element too.
+Type joinBinding(Type known, hal::InterfaceBindingSubspanOp op, Type anyBuffer) {
+  const auto type = dyn_cast<mlir::MemRefType>(op.getType());
+  if (!type || !type.getElementType().isIntOrIndexOrFloat())
+    unsupported(op, "a binding must be a memref of scalars");
+  const Type whole = mlir::MemRefType::get(type.getShape(), type.getElementType());
+  const bool isWhole = !op.getByteOffset() || mlir::isZeroInteger(op.getByteOffset());
+  if (isWhole && (!known || known == whole)) return whole;
+  if (known && (known == anyBuffer || mlir::getElementTypeOrSelf(known) != type.getElementType()))
+    return anyBuffer;
+  return mlir::MemRefType::get(mlir::ShapedType::kDynamic, type.getElementType());
+}
+
+size_t argumentsOfTransaction(amdaie::WorkgroupOp workgroup) {
+  workgroup.getContext()->loadDialect<aie_ir::AieDialect>();
+  mlir::OpBuilder b(workgroup.getContext());
+  const mlir::OwningOpRef<aie_ir::DeviceOp> scratch = aie_ir::DeviceOp::create(b, workgroup.getLoc(), "");
+  copyTransaction(workgroup, *scratch);
+  return (*(*scratch).getOps<aie_ir::RuntimeSequenceOp>().begin()).getBody()->getNumArguments();
+}
 
 }  // namespace
 
+void copyTransaction(amdaie::WorkgroupOp workgroup, aie_ir::DeviceOp device) {
+  if (!workgroup.getNpuInstructions()) return;
+  device->setAttr(workgroup.getNpuInstructionsAttrName(), workgroup.getNpuInstructionsAttr());
+  decodeTransaction(device);
+}
+
 SmallVector<Type> argumentTypesOf(mlir::func::FuncOp function) {
-  SmallVector<hal::InterfaceBindingSubspanOp> subspans;
-  function.walk([&](hal::InterfaceBindingSubspanOp op) { subspans.push_back(op); });
-  if (subspans.empty()) return llvm::to_vector(function.getArgumentTypes());
-  const auto anySize = [](Type element) {
-    return mlir::MemRefType::get(mlir::ShapedType::kDynamic, element);
-  };
+  SmallVector<Operation*> ops;
+  function.walk([&](Operation* op) {
+    if (isa<hal::InterfaceBindingSubspanOp, amdaie::NpuAddressPatchOp, amdaie::WorkgroupOp>(op))
+      ops.push_back(op);
+  });
   SmallVector<Type> types;
-  for (hal::InterfaceBindingSubspanOp op : subspans) {
-    const uint64_t number = op.getBinding().getZExtValue();
-    auto type = dyn_cast<mlir::MemRefType>(op.getType());
-    if (number >= kMostBindings || !type || !type.getElementType().isIntOrIndexOrFloat()) {
-      unsupported(
-          op, fmt::format("a binding must be a memref of scalars, with a number below {}", kMostBindings));
-    }
+  if (llvm::none_of(ops, llvm::IsaPred<hal::InterfaceBindingSubspanOp>))
+    llvm::append_range(types, function.getArgumentTypes());
+  const auto binding = [&](uint64_t number, Operation* op) -> Type& {
+    if (number >= kMostBindings)
+      unsupported(op, fmt::format("binding {} is past the limit of {} bindings", number, kMostBindings));
     if (number >= types.size()) types.resize(number + 1);
-    const Type whole = mlir::MemRefType::get(type.getShape(), type.getElementType());
-    const bool isWhole = !op.getByteOffset() || mlir::isZeroInteger(op.getByteOffset());
-    Type& known = types[number];
-    if (isWhole && (!known || known == whole)) {
-      known = whole;
-    } else {
-      known = anySize(mlir::getElementTypeOrSelf(known ? known : whole));
+    return types[number];
+  };
+  const Type anyBuffer =
+      mlir::UnrankedMemRefType::get(mlir::IntegerType::get(function.getContext(), 8), mlir::Attribute());
+  for (Operation* op : ops) {
+    if (auto subspan = dyn_cast<hal::InterfaceBindingSubspanOp>(op)) {
+      Type& known = binding(subspan.getBinding().getLimitedValue(), op);
+      known = joinBinding(known, subspan, anyBuffer);
+    } else if (auto patch = dyn_cast<amdaie::NpuAddressPatchOp>(op)) {
+      binding(patch.getArgIdx(), op);
+    } else if (auto workgroup = cast<amdaie::WorkgroupOp>(op); workgroup.getNpuInstructions()) {
+      types.resize(std::max(types.size(), argumentsOfTransaction(workgroup)));
     }
   }
-  llvm::replace(types, Type(), Type(anySize(mlir::IntegerType::get(function.getContext(), 8))));
+  llvm::replace(types, Type(), anyBuffer);
   return types;
 }
 

@@ -2,6 +2,8 @@
 
 #include <optional>
 
+#include "compiler-bridge/dialects/aie/array_ops.h"
+#include "compiler-bridge/dialects/amdaie/ops.h"
 #include "compiler-bridge/tensor/ir.h"
 #include "isa/pattern/strided.h"
 
@@ -14,7 +16,11 @@ struct HostMemory {
   Value byteOffset;
 };
 
-/// One for each binding number up to the highest. A function without bindings has its own arguments.
+/// Makes the workgroup's `npu_instructions`, if it has any, the device's runtime sequence.
+void copyTransaction(amdaie::WorkgroupOp workgroup, aie_ir::DeviceOp device);
+
+/// One for each binding number up to the highest that a subspan or an address patch names. `memref<*xi8>`
+/// stands for any buffer. A function without subspans starts with its own arguments.
 SmallVector<Type> argumentTypesOf(mlir::func::FuncOp function);
 
 /// Empty if the fifo is not made from a binding or an argument.

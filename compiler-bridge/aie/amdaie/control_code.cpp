@@ -1,21 +1,20 @@
 #include <fmt/format.h>
 #include <llvm/ADT/TypeSwitch.h>
-#include <mlir/Dialect/Utils/StaticValueUtils.h>
+
+#include <set>
 
 #include "compiler-bridge/aie/amdaie/bindings.h"
 #include "compiler-bridge/aie/amdaie/controller.h"
 #include "compiler-bridge/aie/design/table.h"
+#include "compiler-bridge/aie/passes/control_flow.h"
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "isa/aie/limits.h"
 #include "isa/pattern/rewrite.h"
-#include "isa/pattern/saturating.h"
 
 namespace tilegauge::compiler {
 namespace {
 
 using amdaie::Side;
-
-constexpr int64_t kMostSteps = 1 << 20;
 
 /// A pattern that no task can hold keeps its dimensions, for the array's rules to report.
 aie::TaskPattern taskFor(const pattern::Strided& access, int64_t elementBits) {
@@ -30,20 +29,11 @@ aie::TaskPattern taskFor(const pattern::Strided& access, int64_t elementBits) {
   return task;
 }
 
-/// Runs control code, whose integers are all known, and writes down the tasks and the waits.
-class ControlCodeRun {
+/// Runs control code, and writes down the tasks and the waits.
+class ControlCodeRun : public amdaie::ControlFlow {
  public:
   ControlCodeRun(aie_ir::RuntimeSequenceOp sequence, DeviceBuilder& device)
       : sequence_(sequence), device_(device), controller_(sequence, device) {}
-
-  void run(Block& block) {
-    for (Operation& op : block) {
-      if (++steps_ > kMostSteps) {
-        unsupported(&op, fmt::format("the control code runs more than {} ops", kMostSteps));
-      }
-      if (!op.hasTrait<mlir::OpTrait::IsTerminator>()) execute(&op);
-    }
-  }
 
   void finish() const {
     if (!chains_.empty()) {
@@ -53,9 +43,6 @@ class ControlCodeRun {
   }
 
  private:
-  /// An integer, or the channel that gives a token.
-  using Known = std::variant<std::monostate, mlir::IntegerAttr, aie::ChannelId>;
-
   /// One side of a copy.
   struct Half {
     const End& end;
@@ -67,109 +54,28 @@ class ControlCodeRun {
     bool isChained = false;
   };
 
-  void execute(Operation* op) {
+  void execute(Operation* op) override {
     llvm::TypeSwitch<Operation*>(op)
-        .Case<scf::ForOp, scf::ForallOp, scf::IfOp, amdaie::NpuDmaCpyNdOp, amdaie::NpuHalfDmaCpyNdOp,
-              amdaie::NpuDmaWaitOp>([&](auto own) { lower(own); })
+        .Case<amdaie::NpuDmaCpyNdOp, amdaie::NpuHalfDmaCpyNdOp, amdaie::NpuDmaWaitOp>(
+            [&](auto own) { lower(own); })
         .Case<amdaie::NpuWriteBdOp, amdaie::NpuAddressPatchOp, amdaie::NpuTctSyncOp, amdaie::DMAStartOp>(
             [&](auto own) { controller_.lower(own); })
         .Case([&](amdaie::NpuPushToQueueOp push) {
           const aie::ChannelId channel = controller_.lower(push);
-          if (push.getAsyncToken()) known_[push.getAsyncToken()] = channel;
+          if (push.getAsyncToken()) tokens_[push.getAsyncToken()].insert(channel);
         })
         .Case<amdaie::NpuCircularDmaCpyNdOp, amdaie::NpuBarrierOp, memref::AssumeAlignmentOp>([](auto) {})
         .Default([&](Operation*) {
-          if (!mlir::isMemoryEffectFree(op) || op->getNumRegions() > 0) {
-            unsupported(op, fmt::format("{} in control code has no lowering", printed(op->getName())));
-          }
-          fold(op);
+          unsupported(op, fmt::format("{} in control code has no lowering", printed(op->getName())));
         });
-  }
-
-  /// What stands outside the control code is folded when it is first needed.
-  Known lookUp(Value value) {
-    if (Operation* op = value.getDefiningOp(); op && !known_.contains(value)) fold(op);
-    return known_.lookup(value);
-  }
-
-  void fold(Operation* op) {
-    if (op->getNumResults() != 1 || !op->getResult(0).getType().isIntOrIndex()) return;
-    SmallVector<mlir::Attribute> operands;
-    for (const Value operand : op->getOperands()) {
-      const Known known = lookUp(operand);
-      const auto* integer = std::get_if<mlir::IntegerAttr>(&known);
-      if (integer) operands.push_back(*integer);
-    }
-    Known result;
-    SmallVector<mlir::OpFoldResult> folded;
-    if (operands.size() == op->getNumOperands() && mlir::succeeded(op->fold(operands, folded)) &&
-        !folded.empty()) {
-      if (const auto value = dyn_cast<Value>(folded.front())) {
-        result = lookUp(value);
-      } else if (const auto integer = dyn_cast<mlir::IntegerAttr>(cast<mlir::Attribute>(folded.front()))) {
-        result = integer;
-      }
-    }
-    known_[op->getResult(0)] = result;
-  }
-
-  int64_t integer(mlir::OpFoldResult entry, Operation* user) {
-    if (const auto constant = mlir::getConstantIntValue(entry)) return *constant;
-    const Known known = lookUp(cast<Value>(entry));
-    const auto* integer = std::get_if<mlir::IntegerAttr>(&known);
-    if (!integer) unsupported(user, "an operand does not follow from constants and the loops around it");
-    return integer->getValue().getSExtValue();
-  }
-
-  void assign(ValueRange targets, ValueRange sources) {
-    const auto values = llvm::map_to_vector(sources, [&](Value source) { return lookUp(source); });
-    for (const auto [target, value] : llvm::zip_equal(targets, values)) known_[target] = value;
-  }
-
-  void count(Operation* loop, Value variable, std::array<mlir::OpFoldResult, 3> bounds,
-             function_ref<void()> body) {
-    const int64_t end = integer(bounds[1], loop);
-    const int64_t step = integer(bounds[2], loop);
-    if (step <= 0)
-      refuse(loop, "invalid-ir", fmt::format("the loop's step is {}, and must be positive", step));
-    for (int64_t value = integer(bounds[0], loop); value < end; value = pattern::plus(value, step)) {
-      known_[variable] = mlir::IntegerAttr::get(variable.getType(), value);
-      body();
-    }
-  }
-
-  void lower(scf::ForOp op) {
-    assign(op.getRegionIterArgs(), op.getInitArgs());
-    count(op, op.getInductionVar(), {op.getLowerBound(), op.getUpperBound(), op.getStep()}, [&] {
-      run(*op.getBody());
-      assign(op.getRegionIterArgs(), op.getYieldedValues());
-    });
-    assign(op.getResults(), op.getRegionIterArgs());
-  }
-
-  void lower(scf::ForallOp op, int64_t depth = 0) {
-    if (depth == op.getRank()) {
-      run(*op.getBody());
-      return;
-    }
-    count(op, op.getInductionVar(depth),
-          {op.getMixedLowerBound()[depth], op.getMixedUpperBound()[depth], op.getMixedStep()[depth]},
-          [&] { lower(op, depth + 1); });
-  }
-
-  void lower(scf::IfOp op) {
-    Block* taken = integer(op.getCondition(), op) != 0 ? op.thenBlock() : op.elseBlock();
-    if (!taken) return;
-    run(*taken);
-    assign(op.getResults(), taken->getTerminator()->getOperands());
   }
 
   void lower(amdaie::NpuDmaWaitOp op) {
     for (const Value token : op.getAsyncTokens()) {
-      const Known known = lookUp(token);
-      const auto* channel = std::get_if<aie::ChannelId>(&known);
-      if (!channel) unsupported(op, "the token is not that of a task which the control code has started");
-      controller_.wait(*channel, op.getLoc());
+      const auto channels = tokens_.find(originOf(token));
+      if (channels == tokens_.end())
+        unsupported(op, "the token is not that of a task which the control code has started");
+      for (const aie::ChannelId& channel : channels->second) controller_.wait(channel, op.getLoc());
     }
   }
 
@@ -212,13 +118,13 @@ class ControlCodeRun {
     if (half.end.ring)
       unsupported(op, "a task cannot start on a channel that runs a circular DMA without end");
     const std::optional<pattern::Strided> written =
-        amdaie::stridedOf(half.access, [&](Value value) { return integer(value, op); });
+        amdaie::stridedOf(half.access, [&](Value value) { return integerOf(value, op); });
     const pattern::Strided access = orWholeObject(*written, half.access, cast<amdaie::Fifo>(half.fifo), op);
     Controller::Link link{nullptr, std::nullopt, op->getLoc()};
     if (half.descriptor) {
       auto id = half.descriptor.getDefiningOp<amdaie::BdIdOp>();
       if (!id) unsupported(op, "the number of a descriptor must be an amdaie.bd_id");
-      link.id = integer(id.getValue(), id);
+      link.id = integerOf(id.getValue(), id);
     }
     const int64_t runs =
         half.end.pool ? describeOnArray(half, access, op, link) : describeOnShim(half, access, op, link);
@@ -227,7 +133,7 @@ class ControlCodeRun {
     if (half.isChained) return;
     controller_.start(half.end.channel, chain, runs, half.token != nullptr);
     chains_.erase(half.end.channel);
-    if (half.token) known_[half.token] = half.end.channel;
+    if (half.token) tokens_[half.token].insert(half.end.channel);
   }
 
   /// Each task takes the fifo's next object.
@@ -249,7 +155,7 @@ class ControlCodeRun {
     const Value buffer = sequence_.getBody()->getArgument(memory->argument);
     const int64_t bytes = bytesOf(elementOf(buffer));
     const Type element = cast<amdaie::Fifo>(half.fifo).getType().getElementType().getElementType();
-    const int64_t shift = memory->byteOffset ? integer(memory->byteOffset, op) : 0;
+    const int64_t shift = memory->byteOffset ? integerOf(memory->byteOffset, op) : 0;
     const std::optional<pattern::Strided> scaled = rescale(access, bytesOf(element), bytes, shift);
     if (!scaled) {
       refuse(op, "aie.dma-alignment",
@@ -269,10 +175,10 @@ class ControlCodeRun {
   aie_ir::RuntimeSequenceOp sequence_;
   DeviceBuilder& device_;
   Controller controller_;
-  llvm::DenseMap<Value, Known> known_;
+  /// The channels that give each token: several for a broadcast.
+  llvm::DenseMap<Value, std::set<aie::ChannelId>> tokens_;
   std::map<aie::ChannelId, std::vector<Controller::Link>> chains_;
   llvm::DenseMap<const End*, size_t> turns_;
-  int64_t steps_ = 0;
 };
 
 }  // namespace

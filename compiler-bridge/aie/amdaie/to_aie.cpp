@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "compiler-bridge/aie/amdaie/bindings.h"
 #include "compiler-bridge/aie/amdaie/device_builder.h"
 #include "compiler-bridge/aie/design/device.h"
 #include "compiler-bridge/aie/design/refusal.h"
@@ -32,9 +33,6 @@ amdaie::WorkgroupOp workgroupOf(mlir::func::FuncOp function) {
       unsupported(&op, fmt::format("{} outside the cores and the control code has no lowering",
                                    printed(op.getName())));
     }
-  }
-  if (workgroup.getNpuInstructions()) {
-    unsupported(workgroup, "control code in the npu_instructions of a workgroup is not executed");
   }
   return workgroup;
 }
@@ -103,6 +101,7 @@ mlir::OwningOpRef<mlir::ModuleOp> lowerToAie(mlir::func::FuncOp function, const 
   device.addRings();
   for (auto core : workgroup.getOps<amdaie::CoreOp>()) addCore(core, device);
   addSequence(workgroup.getControlCode(), function, device);
+  copyTransaction(workgroup, cast<aie_ir::DeviceOp>(module->getBody()->front()));
   return module;
 }
 

@@ -8,6 +8,15 @@ namespace tilegauge::amdaie {
 
 using pattern::Strided;
 
+std::optional<Strided> constantPartOf(pattern::Symbolic access) {
+  std::erase_if(access,
+                [](const pattern::Axis& axis) { return !axis.offset.isConstant() && axis.size.is(1); });
+  for (pattern::Axis& axis : access) {
+    if (!axis.offset.isConstant()) axis.offset = {0};
+  }
+  return pattern::stridedOf(access);
+}
+
 Budget::Budget(DoublyStridedOp op, Side side, const DmaOptions& options)
     : op_(op), side_(side), isCircular_(op.isCircular()), boundsCircular_(options.boundsCircular) {
   const Fifo fifo = op.getFifo(side);
@@ -68,11 +77,24 @@ std::optional<Strided> Budget::legalForm(const Strided& access) const {
   return outer;
 }
 
-bool Budget::holds(const pattern::Symbolic& access) const {
-  if (access.empty()) return true;
-  std::optional<Strided> known = pattern::stridedOf(access);
-  if (!known) known = pattern::shapeOf(access);
-  return known && legalForm(*known);
+std::optional<pattern::Symbolic> Budget::legalForm(const pattern::Symbolic& access) const {
+  if (access.empty()) return access;
+  std::optional<Strided> known = constantPartOf(access);
+  if (known) known = legalForm(*known);
+  if (!known) return std::nullopt;
+  pattern::Symbolic legal = pattern::symbolicOf(*known);
+  for (const pattern::Axis& axis : access) {
+    if (axis.offset.isConstant() || axis.stride.is(0)) continue;
+    const auto holder = llvm::find_if(legal, [&](const pattern::Axis& each) {
+      return each.stride == axis.stride && each.offset.is(0) && !each.size.is(1);
+    });
+    if (holder != legal.end()) {
+      holder->offset = axis.offset;
+    } else {
+      legal.push_back({axis.offset, {1}, axis.stride});
+    }
+  }
+  return legal;
 }
 
 }  // namespace tilegauge::amdaie

@@ -8,6 +8,10 @@
 
 namespace tilegauge::amdaie {
 
+/// Leaves out the unknown offsets, and the unit axes that only carry one. Nothing if a size or stride is
+/// unknown.
+std::optional<pattern::Strided> constantPartOf(pattern::Symbolic access);
+
 /// The patterns that the passes may give one side of a copy.
 class Budget {
  public:
@@ -24,13 +28,12 @@ class Budget {
   /// iree-amd-aie's test of sizes and strides, in elements. It passes over units and zero strides.
   bool isInRange(const pattern::Strided& shape) const;
 
-  /// The exact rule: the same addresses in dimensions that descriptors hold, if there are such.
-  std::optional<pattern::Strided> legalForm(const pattern::Strided& access) const;
-
-  /// Whether it has a legal form. An unknown offset is taken to be 0.
-  bool holds(const pattern::Symbolic& access) const;
+  /// The exact rule: the same addresses in dimensions that descriptors hold, if there are such. An unknown
+  /// offset is taken to be a whole number of words.
+  std::optional<pattern::Symbolic> legalForm(const pattern::Symbolic& access) const;
 
  private:
+  std::optional<pattern::Strided> legalForm(const pattern::Strided& access) const;
   int64_t maxSizeAt(size_t inner) const;
 
   mutable DoublyStridedOp op_;

@@ -8,12 +8,8 @@ using pattern::Symbolic;
 
 Symbolic fold(const Symbolic& written, DoublyStridedOp op, const Budget& budget, const DmaOptions& options) {
   if (!options.isHardwareAware) return foldLinear(foldUnits(written), {});
-  if (const auto known = pattern::stridedOf(written); known && options.isExact) {
-    if (const auto legal = budget.legalForm(*known)) return pattern::symbolicOf(*legal);
-  }
+  if (options.isExact) return budget.legalForm(written).value_or(written);
   Symbolic folded = foldLinear(foldUnits(written), budget.sizeLimit());
-  // A split by elements may cut a word in two.
-  if (options.isExact) return folded;
   // A task's repeat count is no wrap field, and stays in one piece.
   const bool repeats = !op.isCircular() && folded.front().stride.is(0);
   Symbolic split =

@@ -28,12 +28,11 @@ std::optional<Symbolic> combineSide(DoublyStridedOp first, DoublyStridedOp secon
 
   const auto knownA = pattern::stridedOf(a);
   const auto knownB = pattern::stridedOf(b);
-  if (a.empty() || b.empty() || !knownA || !knownB) return both && budget.holds(*both) ? both : std::nullopt;
-  // Dimensions that were split to fit hide what the two have in common.
-  std::optional<pattern::Strided> known =
-      both ? pattern::stridedOf(*both) : pattern::combine(*knownA, *knownB);
-  if (known) known = budget.legalForm(*known);
-  return known ? std::optional(pattern::symbolicOf(*known)) : std::nullopt;
+  if (!both && !a.empty() && !b.empty() && knownA && knownB) {
+    // Dimensions that were split to fit hide what the two have in common.
+    if (const auto known = pattern::combine(*knownA, *knownB)) both = pattern::symbolicOf(*known);
+  }
+  return both ? budget.legalForm(*both) : std::nullopt;
 }
 
 /// A task like `op`, with the tokens of `model`.

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "compiler-bridge/aie/passes/budget.h"
 #include "compiler-bridge/aie/passes/ring.h"
 #include "compiler-bridge/dialects/amdaie/ops.h"
 #include "compiler-bridge/frontend/diagnostics.h"
@@ -47,7 +48,7 @@ std::optional<Violation> checkRun(const Transfer& transfer, const Strided& acces
 /// The outermost dimension may be the descriptor's iteration, or the task's repeat count.
 std::optional<Violation> checkTask(const Transfer& transfer, const Strided& access) {
   std::optional<Violation> asOneRun = checkRun(transfer, access);
-  if (!asOneRun || access.dimensions.size() < 2 || access.count() < 1) return asOneRun;
+  if (!asOneRun || access.dimensions.empty() || access.count() < 1) return asOneRun;
   const pattern::Dimension outer = access.dimensions.front();
   if (outer.stride == 0 && outer.size > aie::kMaxRuns) {
     return Violation{aie::kRangeRule,
@@ -141,11 +142,7 @@ class Checker {
 
  private:
   void add(mlir::Operation* op, const std::string& name, Fifo fifo, const Access& access, bool isCircular) {
-    pattern::Symbolic symbolic = symbolicOf(access);
-    for (pattern::Axis& axis : symbolic) {
-      if (!axis.offset.isConstant()) axis.offset = {0};
-    }
-    const std::optional<Strided> known = pattern::stridedOf(symbolic);
+    const std::optional<Strided> known = constantPartOf(symbolicOf(access));
     if (isCircular && known) common_[fifo] = std::gcd(common_[fifo], leadingRepetitionsOf(*known));
     if (access.empty()) return;
     const std::optional<aie::TileKind> kind = tileKindOf(fifo);

@@ -67,9 +67,8 @@ class Subsumer {
                      [](const pattern::Axis& axis) { return pattern::isSaturated(axis.stride.value); }))
       return std::nullopt;
     llvm::append_range(whole, inner);
-    if (options_.isExact ? !budget.holds(whole) : !budget.isInRange(*pattern::shapeOf(whole)))
-      return std::nullopt;
-    return whole;
+    if (options_.isExact) return budget.legalForm(whole);
+    return budget.isInRange(*pattern::shapeOf(whole)) ? std::optional(whole) : std::nullopt;
   }
 
   /// Whether a variable that moves several offsets became several dimensions.
