@@ -48,14 +48,33 @@ std::optional<Index> Elements::affineIndex(Value value, const Indices& point, in
   }
   Operation* op = value.getDefiningOp();
   if (auto index = llvm::dyn_cast_or_null<linalg::IndexOp>(op)) return point[index.getDim()];
-  if (depth == 0 || !llvm::isa_and_present<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op))
-    return std::nullopt;
+  if (depth == 0 || !op) return std::nullopt;
+  if (!isa<arith::AddIOp, arith::SubIOp, arith::MulIOp>(op)) {
+    return followsClamps_ ? clampedIndex(op, point, depth) : std::nullopt;
+  }
   const auto left = affineIndex(op->getOperand(0), point, depth - 1);
   const auto right = affineIndex(op->getOperand(1), point, depth - 1);
   if (!left || !right || !llvm::isInt<32>(left->min()) || !llvm::isInt<32>(left->max())) return std::nullopt;
   if (!isa<arith::MulIOp>(op)) return isa<arith::AddIOp>(op) ? *left + *right : *left - *right;
   if (!right->terms().empty() || !llvm::isInt<24>(right->constant())) return std::nullopt;
   return *left * right->constant();
+}
+
+std::optional<Index> Elements::clampedIndex(Operation* op, const Indices& point, int depth) const {
+  const bool isCast = isa<arith::IndexCastOp>(op);
+  if (!isCast && !isa<arith::FloorDivSIOp, arith::MinSIOp, arith::MaxSIOp>(op)) return std::nullopt;
+  if (bitsOf(op->getResult(0).getType()) < 32 || bitsOf(op->getOperand(0).getType()) < 32)
+    return std::nullopt;
+  const bool isSwapped =
+      op->hasTrait<mlir::OpTrait::IsCommutative>() && mlir::getConstantIntValue(op->getOperand(0));
+  const auto constant = isCast ? 0 : mlir::getConstantIntValue(op->getOperand(isSwapped ? 0 : 1));
+  const auto inner = affineIndex(op->getOperand(isSwapped ? 1 : 0), point, depth - 1);
+  if (!constant || !llvm::isInt<32>(*constant) || !inner || !llvm::isInt<32>(inner->min()) ||
+      !llvm::isInt<32>(inner->max()))
+    return std::nullopt;
+  if (isCast) return inner;
+  if (isa<arith::FloorDivSIOp>(op)) return *constant > 0 ? std::optional(*inner / *constant) : std::nullopt;
+  return isa<arith::MinSIOp>(op) ? minimum(*inner, *constant) : maximum(*inner, *constant);
 }
 
 Value Elements::at(Value value, const Indices& coordinates, const Guard& guard) {

@@ -38,7 +38,11 @@ class Elements {
 
   /// An index that is computed from the payload's loops and from bound indices, with sums and small
   /// constants, as a reversal's is.
-  std::optional<Index> affineIndex(Value value, const Indices& point, int depth = 6) const;
+  std::optional<Index> affineIndex(Value value, const Indices& point) const {
+    return affineIndex(value, point, followsClamps_ ? 12 : 6);
+  }
+  /// From here on, an index may also be cast, divided and clamped, as a resize's is.
+  void followClamps() { followsClamps_ = true; }
 
   /// Values of an op's payload at one point of its loops, given some others.
   Values inPayload(linalg::LinalgOp op, const Indices& point, mlir::IRMapping known, ValueRange wanted,
@@ -61,6 +65,8 @@ class Elements {
   Value ofArgument(mlir::BlockArgument argument, const Indices& point, const Guard& guard);
   void copy(Operation* op, const Indices& point, mlir::IRMapping& known, const Guard& guard);
   void copyRegions(Operation* op, Operation* clone, const Indices& point, mlir::IRMapping& known);
+  std::optional<Index> affineIndex(Value value, const Indices& point, int depth) const;
+  std::optional<Index> clampedIndex(Operation* op, const Indices& point, int depth) const;
   Value lookUp(Value value, const mlir::IRMapping& known);
 
   // In element_views.cpp.
@@ -74,10 +80,13 @@ class Elements {
   Builder& b_;
   const ValueSet& stored_;
   Loader load_;
+  bool followsClamps_ = false;
   mlir::IRMapping bound_;
   llvm::DenseMap<Value, Index> indices_;
   std::map<Key, Value> known_;
 };
+
+inline Index maximum(const Index& index, int64_t limit) { return minimum(index * -1, -limit) * -1; }
 
 /// Where an element of a slice lies in the whole tensor.
 Indices coordinatesInWhole(Elements& elements, mlir::OffsetSizeAndStrideOpInterface op, Value whole,

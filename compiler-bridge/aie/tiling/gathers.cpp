@@ -67,6 +67,7 @@ class Sweep {
   Sweep(linalg::GenericOp op, tensor::ExtractOp read) : op_(op), read_(read), b_(read.getLoc(), op) {
     const ValueSet none;
     Probe probe(op.getLoc(), none);
+    probe.elements().followClamps();
     const Indices point = probe.unknowns(op.getStaticLoopRanges());
     for (const Value index : read.getIndices())
       isComputed_.push_back(!probe.elements().affineIndex(index, point));

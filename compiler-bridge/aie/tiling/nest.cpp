@@ -21,6 +21,7 @@ ElementCode::ElementCode(const Nest& nest, const ValueSet& stored, Placement& pl
         const Value held = held_.lookup(value);
         return held ? held : load(placement.of(value), position, elementOf(value));
       }) {
+  elements_.followClamps();
   at_ = unknowns(nest.shape);
   SmallVector<Type> state;
   if (nest.start) {

@@ -6,17 +6,42 @@
 #include "compiler-bridge/aie/tiling/resident.h"
 #include "compiler-bridge/aie/tiling/run_nest.h"
 #include "compiler-bridge/tensor/control_flow.h"
+#include "compiler-bridge/tensor/probe.h"
 #include "compiler-bridge/tensor/updates.h"
 
 namespace tilegauge::compiler {
 namespace {
 
 /// Elements times trips, where each element looks at every trip.
-constexpr double kMostVisits = 0x1p33;
+constexpr double kMostVisits = 0x1p30;
 
 struct InsertionLoops {
+  /// A loop that moves the insertion along one dimension, by no less than its size there. Only one of its
+  /// trips can reach an element.
+  struct Stride {
+    size_t dimension = 0;
+    int64_t first = 0;
+    int64_t distance = 0;
+  };
+
+  /// Those that each element must look at.
+  Extents visitedTrips() const {
+    Extents visited = trips;
+    for (const auto& [loop, stride] : strides) visited[loop] = 1;
+    return visited;
+  }
+
+  void bind(Elements& elements, const Indices& point) const {
+    for (size_t number = 0; number < loops.size(); ++number) {
+      scf::ForOp loop = loops[number];
+      elements.bind(loop.getInductionVar(), point[number] * *mlir::getConstantIntValue(loop.getStep()) +
+                                                *mlir::getConstantIntValue(loop.getLowerBound()));
+    }
+  }
+
   SmallVector<scf::ForOp> loops;
   Extents trips;
+  std::map<size_t, Stride> strides;
   Operation* insertion = nullptr;
 };
 
@@ -24,6 +49,28 @@ bool isBearable(Value result, ArrayRef<int64_t> trips) {
   auto visits = static_cast<double>(sizeOf(result));
   for (const int64_t count : trips) visits *= static_cast<double>(count);
   return visits > 0 && visits <= kMostVisits;
+}
+
+SmallVector<mlir::OpFoldResult> offsetsOf(Operation* insertion) {
+  if (auto slice = dyn_cast<tensor::InsertSliceOp>(insertion)) return slice.getMixedOffsets();
+  return mlir::getAsOpFoldResult(cast<tensor::InsertOp>(insertion).getIndices());
+}
+
+void findStrides(InsertionLoops& found) {
+  const ValueSet none;
+  Probe probe(found.insertion->getLoc(), none);
+  const Indices point = probe.unknowns(found.trips);
+  found.bind(probe.elements(), point);
+  auto slice = dyn_cast<tensor::InsertSliceOp>(found.insertion);
+  for (const auto [d, offset] : llvm::enumerate(offsetsOf(found.insertion))) {
+    const auto index =
+        isa<Value>(offset) ? probe.elements().affineIndex(cast<Value>(offset), {}) : std::nullopt;
+    if (!index || index->terms().size() != 1 || (slice && slice.getStaticStride(d) != 1)) continue;
+    for (const auto& [loop, trip] : llvm::enumerate(point)) {
+      if (index->factorOf(trip) < (slice ? std::max<int64_t>(slice.getStaticSize(d), 1) : 1)) continue;
+      found.strides[loop] = {d, index->constant(), index->factorOf(trip)};
+    }
+  }
 }
 
 std::optional<InsertionLoops> matchInsertionLoops(Operation* outer) {
@@ -46,11 +93,10 @@ std::optional<InsertionLoops> matchInsertionLoops(Operation* outer) {
     found.trips.push_back(static_cast<int64_t>(trips->getLimitedValue(INT32_MAX)));
     found.insertion = next.getDefiningOp();
   }
-  if (found.loops.empty() || !isa<tensor::InsertOp, tensor::InsertSliceOp>(found.insertion) ||
-      !isBearable(outer->getResult(0), found.trips)) {
+  if (found.loops.empty() || !isa<tensor::InsertOp, tensor::InsertSliceOp>(found.insertion))
     return std::nullopt;
-  }
-  return found;
+  findStrides(found);
+  return isBearable(outer->getResult(0), found.visitedTrips()) ? std::optional(found) : std::nullopt;
 }
 
 /// The element at `at` after the insertion. Coordinates that can only be 0 are, which keeps the windows
@@ -58,11 +104,9 @@ std::optional<InsertionLoops> matchInsertionLoops(Operation* outer) {
 Value inserted(ElementCode& code, Operation* op, const Indices& at, Value before) {
   const Value source = op->getOperand(0);
   auto slice = dyn_cast<tensor::InsertSliceOp>(op);
-  const auto offsets =
-      slice ? slice.getMixedOffsets() : mlir::getAsOpFoldResult(cast<tensor::InsertOp>(op).getIndices());
   Guard inside;
   Index position;
-  for (const auto [d, offset] : llvm::enumerate(offsets)) {
+  for (const auto [d, offset] : llvm::enumerate(offsetsOf(op))) {
     const int64_t size = slice ? slice.getStaticSize(d) : 1;
     const int64_t stride = size > 1 ? slice.getStaticStride(d) : 1;
     const int64_t pitch = std::max<int64_t>(1, std::abs(stride));
@@ -74,21 +118,22 @@ Value inserted(ElementCode& code, Operation* op, const Indices& at, Value before
   return code.builder().select(inside, code.elements().atPosition(source, position, inside), before);
 }
 
-void runInsertionLoops(Array& array, InsertionLoops found) {
+void runInsertionLoops(Array& array, const InsertionLoops& found) {
   scf::ForOp outer = found.loops.front();
   outer.getBody()->walk([&](Operation* op) {
     if (isa<arith::ConstantOp, tensor::EmptyOp>(op)) return;
     for (const Value result : op->getResults()) array.stored().erase(result);
   });
-  Nest nest{outer.getLoc(), "scatter", Extents(shapeOf(outer.getResult(0))), {}, found.trips};
+  Nest nest{outer.getLoc(), "scatter", Extents(shapeOf(outer.getResult(0))), {}, found.visitedTrips()};
   nest.start = [&](ElementCode& code, const Indices& at) {
     return Values{code.elements().at(outer.getInitArgs().front(), at)};
   };
-  nest.step = [&](ElementCode& code, const Indices& at, const Indices& point, ValueRange state) {
-    for (auto [loop, trip] : llvm::zip_equal(found.loops, point)) {
-      code.elements().bind(loop.getInductionVar(), trip * *mlir::getConstantIntValue(loop.getStep()) +
-                                                       *mlir::getConstantIntValue(loop.getLowerBound()));
+  nest.step = [&](ElementCode& code, const Indices& at, Indices point, ValueRange state) {
+    for (const auto& [loop, stride] : found.strides) {
+      point[loop] =
+          minimum(maximum((at[stride.dimension] - stride.first) / stride.distance, 0), found.trips[loop] - 1);
     }
+    found.bind(code.elements(), point);
     return Values{inserted(code, found.insertion, at, state.front())};
   };
   nest.finish = [](ElementCode&, const Indices&, ValueRange state) { return state.front(); };

@@ -42,11 +42,14 @@ Lattice latticeOf(const Index& index, function_ref<bool(Value)> namesTile) {
     }
     Index least = atom->min;
     int64_t extent = atom->max - atom->min + 1;
-    if (atom->kind == Atom::Kind::Quotient) {
-      const Lattice dividend = latticeOf(atom->operand, namesTile);
-      const int64_t reached = ((dividend.base % atom->constant).max() + dividend.span()) / atom->constant + 1;
+    if (atom->kind == Atom::Kind::Quotient || atom->kind == Atom::Kind::Minimum) {
+      const bool divides = atom->kind == Atom::Kind::Quotient;
+      const Lattice operand = latticeOf(atom->operand, namesTile);
+      const int64_t reached =
+          1 + (divides ? ((operand.base % atom->constant).max() + operand.span()) / atom->constant
+                       : operand.span());
       if (reached < extent) {
-        least = dividend.base / atom->constant;
+        least = divides ? operand.base / atom->constant : minimum(operand.base, atom->constant);
         extent = reached;
       }
     }
