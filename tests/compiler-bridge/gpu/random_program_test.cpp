@@ -1,4 +1,4 @@
-#include "tests/compiler-bridge/gpu/random_program.h"
+#include "tests/compiler-bridge/tensor/random_program.h"
 
 #include <gtest/gtest.h>
 
