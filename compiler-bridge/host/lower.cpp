@@ -19,8 +19,9 @@ constexpr std::string_view kBufferize =
     "function-boundary-type-conversion=identity-layout-map},canonicalize,cse";
 
 constexpr std::string_view kToLoops =
-    "convert-linalg-to-loops,func.func(scf-forall-to-for),convert-vector-to-scf,expand-strided-metadata,"
-    "affine-expand-index-ops,lower-affine,math-expand-ops{ops=rsqrt,clampf},canonicalize";
+    "convert-linalg-to-loops,func.func(scf-forall-to-for,lower-vector-multi-reduction),convert-vector-to-scf,"
+    "expand-strided-metadata,affine-expand-index-ops,lower-affine,math-expand-ops{ops=rsqrt,clampf},"
+    "canonicalize";
 
 /// A program may compute, but not reach into this process.
 void refuseForeignCode(mlir::ModuleOp module) {
