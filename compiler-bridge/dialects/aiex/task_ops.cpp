@@ -45,6 +45,16 @@ void printStrides(mlir::OpAsmPrinter& printer, mlir::Operation* op, mlir::Operan
   printDynamicIndexList(printer, op, values, literals);
 }
 
+/// In parentheses, and perhaps none.
+mlir::ParseResult parseTypes(mlir::OpAsmParser& parser, llvm::SmallVectorImpl<mlir::Type>& types) {
+  return parser.parseCommaSeparatedList(mlir::AsmParser::Delimiter::Paren,
+                                        [&] { return parser.parseType(types.emplace_back()); });
+}
+
+void printTypes(mlir::OpAsmPrinter& printer, mlir::Operation*, mlir::TypeRange types) {
+  printer << '(' << types << ')';
+}
+
 void buildTask(mlir::OpBuilder& builder, mlir::OperationState& state, bool issuesToken, int64_t runs) {
   if (issuesToken) state.addAttribute("issue_token", builder.getBoolAttr(true));
   if (runs != 1) state.addAttribute("repeat_count", integerAttr(builder.getContext(), runs - 1));

@@ -76,9 +76,8 @@ def StartBdChainOp : Aiex_Op<"dma_start_bd_chain"> {
                        Int:$channel, Flag:$issue_token, Zero:$repeat_count);
   let results = (outs Index:$result);
   let assemblyFormat = [{
-    $symbol `(` $args `)` `:` `(` type($args) `)` `on` ` ` `(` $tile `,` custom<Direction>($direction) `,`
-    $channel `)`
-    attr-dict
+    $symbol `(` $args `)` `:` custom<Types>(type($args)) `on` ` `
+    `(` $tile `,` custom<Direction>($direction) `,` $channel `)` attr-dict
   }];
 }
 
@@ -87,7 +86,7 @@ def StartBdChainForOp : Aiex_Op<"dma_start_bd_chain_for"> {
   let arguments = (ins FlatSymbolRefAttr:$symbol, Variadic<AnyType>:$args, FlatSymbolRefAttr:$alloc,
                        Flag:$issue_token, Zero:$repeat_count);
   let results = (outs Index:$result);
-  let assemblyFormat = "$symbol `(` $args `)` `:` `(` type($args) `)` `for` $alloc attr-dict";
+  let assemblyFormat = "$symbol `(` $args `)` `:` custom<Types>(type($args)) `for` $alloc attr-dict";
 }
 
 def ConfigureOp : Aiex_Op<"configure", [NoTerminator, SingleBlock]> {
@@ -100,7 +99,7 @@ def ConfigureOp : Aiex_Op<"configure", [NoTerminator, SingleBlock]> {
 def RunOp : Aiex_Op<"run", [HasParent<"ConfigureOp">]> {
   let summary = "Calls a runtime sequence of the configured device";
   let arguments = (ins FlatSymbolRefAttr:$runtime_sequence_symbol, Variadic<AnyType>:$args);
-  let assemblyFormat = "$runtime_sequence_symbol `(` $args `)` `:` `(` type($args) `)` attr-dict";
+  let assemblyFormat = "$runtime_sequence_symbol `(` $args `)` `:` custom<Types>(type($args)) attr-dict";
 }
 
 def LoadPdiOp : Aiex_Op<"npu.load_pdi"> {
