@@ -12,6 +12,8 @@ namespace {
 constexpr double kObjectCycles = 32;
 /// How much of what is not the bottleneck fails to hide behind it.
 constexpr double kExposed = 0.08;
+/// For how much of DRAM's busy time a stream stands still, which it cannot make up for.
+constexpr double kHeldUp = 0.2;
 /// A copy is scalar code as much as data movement.
 constexpr double kCopyPasses = 4;
 
@@ -180,7 +182,8 @@ double leastCyclesOf(const ProductProblem& problem, const ProductTiling& tiling,
 
 double cyclesOf(const ProductGeometry& geometry, ElementType operands, const aie::Spec& spec) {
   const Cost cost(geometry, spec);
-  const std::array parts{cost.cores(operands), cost.streams(), cost.dram(), cost.controller()};
+  const double dram = cost.dram();
+  const std::array parts{cost.cores(operands), cost.streams() + kHeldUp * dram, dram, cost.controller()};
   const double pass = std::lerp(std::ranges::max(parts), std::reduce(parts.begin(), parts.end()), kExposed);
   return pass * cost.passes() + cost.ends() + cost.copies();
 }
