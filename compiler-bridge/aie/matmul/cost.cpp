@@ -16,6 +16,7 @@ constexpr double kExposed = 0.08;
 constexpr double kHeldUp = 0.2;
 /// A copy is scalar code as much as data movement.
 constexpr double kCopyPasses = 4;
+constexpr double kCopyTasks = 4;
 
 constexpr int64_t kRankOfTask = 4;
 
@@ -97,7 +98,7 @@ class Cost {
     for (const auto [matrix, layout] : llvm::enumerate(g_.problem.matrices)) {
       if (!layout.isCopy) continue;
       const auto [batch, rows, columns] = g_.problem.shapeOf(matrix);
-      cycles += spec_.cyclesOf(spec_.launchNs) +
+      cycles += spec_.cyclesOf(spec_.launchNs) + kCopyTasks * taskCycles() +
                 kCopyPasses * batch * rows * columns * layout.elementBytes / spec_.dramBytesPerCycle();
     }
     return cycles;

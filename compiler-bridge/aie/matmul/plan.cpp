@@ -71,16 +71,24 @@ class Search {
     }
   }
 
-  /// On as many cores as will do.
+  /// On all the cores that the product can fill, unless those need a copy that fewer may not.
   std::optional<ProductTiling> run() {
+    const auto copiesOf = [](const ProductProblem& problem) {
+      return llvm::count_if(problem.matrices, std::mem_fn(&MatrixLayout::isCopy));
+    };
+    const auto unavoidable = copiesOf(padded(problem_, tiling_.instruction));
+    const bool hasChosenSizes = chosen_[kM] != 0 || chosen_[kN] != 0 || chosen_[kK] != 0;
     for (const std::array<int64_t, 2>& cores : arrays()) {
+      const bool isFirst = !best_;
       tiling_.cores = cores;
       const std::array passes{passesAlong(kM), passesAlong(kN)};
       searchTiles(passes, [&](ArrayRef<int64_t> choice) {
         tiling_.passes = {choice[kM], choice[kN]};
         return searchCoreTile();
       });
-      if (best_) break;
+      if (isFirst && best_ &&
+          (hasChosenSizes || copiesOf(ProductGeometry(problem_, *best_).problem) <= unavoidable))
+        break;
     }
     return best_;
   }
@@ -221,10 +229,10 @@ class Search {
   std::optional<double> evaluate() {
     const ProductGeometry geometry(problem_, tiling_);
     if (const std::optional<Shortage> lack = geometry.shortageOn(spec_)) {
-      const auto excess = [](const Shortage& each) {
-        return 1.0 * each.needed / std::max<int64_t>(each.available, 1);
-      };
-      if (!shortage_ || excess(*lack) < excess(*shortage_)) shortage_ = lack;
+      // A tile that fits a core has come further than one that does not.
+      const std::pair distance(geometry.coreBytes() > spec_.core.memoryBytes,
+                               1.0 * lack->needed / std::max<int64_t>(lack->available, 1));
+      if (!shortage_ || distance < distance_) std::tie(shortage_, distance_) = std::pair(lack, distance);
       return lowest_;
     }
     const double cycles = cyclesOf(geometry, operands_, spec_);
@@ -244,6 +252,7 @@ class Search {
   std::optional<ProductTiling> best_;
   std::optional<double> lowest_;
   std::optional<Shortage> shortage_;
+  std::pair<bool, double> distance_;
 };
 
 }  // namespace

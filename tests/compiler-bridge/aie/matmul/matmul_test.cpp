@@ -40,7 +40,7 @@ TEST(AieMatmul, UsesTheCoresOfEveryMachine) {
 }
 
 TEST(AieMatmul, MovesTheLastTileBackInsteadOfCopying) {
-  runAlone({.batch = 2, .m = 67, .n = 83, .k = 45, .type = "f32"}, {.choices = {.tileSizes = {8, 8, 16}}});
+  runAlone({.m = 67, .n = 83, .k = 45, .type = "f32"});
   runAlone({.m = 37, .n = 70, .k = 50, .transposesRight = true});
 }
 
