@@ -34,17 +34,6 @@ int64_t addressAt(const Strided& pattern, int64_t position) {
   return address;
 }
 
-void forEachRun(const Strided& pattern, const std::function<void(int64_t, int64_t)>& visit) {
-  if (visitsNothing(pattern)) return;
-  Strided starts = canonical(pattern);
-  int64_t length = 1;
-  if (!starts.dimensions.empty() && starts.dimensions.back().stride == 1) {
-    length = starts.dimensions.back().size;
-    starts.dimensions.pop_back();
-  }
-  for (int64_t run = 0, runs = starts.count(); run < runs; ++run) visit(addressAt(starts, run), length);
-}
-
 std::vector<int64_t> addressesOf(const Strided& pattern) {
   std::vector<int64_t> addresses;
   if (visitsNothing(pattern)) return addresses;

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -23,9 +22,6 @@ std::optional<Extent> extentOf(const Strided& pattern);
 
 /// The address that is visited after `position` others, for a position below `count()`.
 int64_t addressAt(const Strided& pattern, int64_t position);
-
-/// Visits the addresses in order, as runs of consecutive ones.
-void forEachRun(const Strided& pattern, const std::function<void(int64_t first, int64_t length)>& visit);
 
 std::vector<int64_t> addressesOf(const Strided& pattern);
 

@@ -12,7 +12,6 @@
 namespace tilegauge::compiler {
 namespace {
 
-constexpr uint64_t kCascadeBits = 512;
 
 core::Opcode opcodeOf(aie::LockAction action) {
   if (action == aie::LockAction::Acquire) return core::Opcode::Acquire;
@@ -84,11 +83,6 @@ class AieHooks : public CoreHooks, public CoreResources {
     const bool gets = op->getNumResults() > 0;
     const mlir::Value value = gets ? op->getResult(0) : op->getOperands().back();
     const core::Value layout = lowering.layoutOf(value.getType());
-    if (port == core::Port::Cascade && uint64_t{layout.lanes} * layout.type.bits != kCascadeBits) {
-      refuse(op, "invalid-ir",
-             fmt::format("the cascade carries {} bits, and {} is of another size", kCascadeBits,
-                         printed(value.getType())));
-    }
     if (gets) {
       lowering.bind(value, lowering.builder().get(port, layout.type, layout.lanes));
     } else {

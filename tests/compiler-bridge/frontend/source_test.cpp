@@ -92,7 +92,7 @@ TEST(Source, LocatesSyntaxErrors) {
 }
 
 TEST(Source, NamesADialectThatItLacks) {
-  EXPECT_THAT(reading("module {\n aie.device(npu1) {}\n}"), refusesAt<Unsupported>(2, "'aie'"));
+  EXPECT_THAT(reading("module {\n tile.barrier\n}"), refusesAt<Unsupported>(2, "'tile'"));
   EXPECT_THAT(reading("\"ipu.graph\"() : () -> ()"), refusesAt<Unsupported>(1, "'ipu'"));
   EXPECT_THAT(reading(withAttribute("#hal.device<\"cuda\">"))(), ElementsAre("f"));
 }

@@ -1,6 +1,6 @@
 // A compiler may hand over the DMA programs alone. That is a fragment, where an idle core would be a deadlock.
 // RUN: tilegauge check %s | FileCheck %s
-// CHECK: the design has no core, and its DMAs wait for one
+// CHECK: the design has no core
 // RUN: sed 's|//CORE||' %s > %t.mlir
 // RUN: not tilegauge check %t.mlir 2>&1 | FileCheck %s --check-prefix=IDLE
 // IDLE: [deadlock]

@@ -39,7 +39,7 @@ Hot lines    k.cu:7  75%
 Calls        1  first   1 us  launch  4 blocks
              2  second  3 us  dram    4 blocks
 Copies       4.1 kB to the device and 512 B back, not in the time
-Values       y: all 1,024 match y.npy, largest error 2e-07
+Values       y: all 1,024 match y.npy, largest error 2e-07, mean +0
                rtol 1e-05, atol 0: from the workload
 Findings     input.converted  1 warning  at w.json:3:9
 Not checked  this: that
