@@ -1,5 +1,3 @@
-#include "compiler-bridge/aie/amdaie/to_aie.h"
-#include "compiler-bridge/aie/passes/passes.h"
 #include "compiler-bridge/frontend/passes.h"
 
 #include <mlir/InitAllDialects.h>
@@ -10,6 +8,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "compiler-bridge/aie/amdaie/to_aie.h"
+#include "compiler-bridge/aie/passes/passes.h"
 #include "compiler-bridge/dialects/aiex/dialect.h"
 #include "compiler-bridge/dialects/amdaie/ops.h"
 #include "compiler-bridge/dialects/hal/ops.h"

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a bf16 matmul on the 16 cores of npu1, with values and checks, against one thread of OpenBLAS sgemm."""
+"""Times a bf16 matmul on all of npu1, with values and checks, against one thread of OpenBLAS sgemm."""
 
 import argparse
 import ctypes
@@ -25,7 +25,9 @@ def time_sgemm(size: int) -> float:
 
     def once() -> float:
         start = time.process_time()
-        sgemm(ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, size, size, size, one, a, size, b, size, zero, c, size)
+        sgemm(
+            ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, size, size, size, one, a, size, b, size, zero, c, size
+        )
         return time.process_time() - start
 
     return statistics.median(once() for _ in range(9))

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Prints an mlir-aie design that multiplies square bf16 matrices on the 16 cores of npu1.
 
-Row i of cores shares tiles of A, which enter at column i. Column j shares tiles of B, and joins its tiles of C.
+Row i of cores shares tiles of A, which enter at column i. Each column shares tiles of B, and joins its C.
 """
 
 import argparse
@@ -86,7 +86,7 @@ class Gemm:
         return block(f"aie.core(%tile{column}_{row})", body)
 
     def sequence(self) -> list[str]:
-        """Each band of C is requested before the last one is awaited, on the other half of the descriptors."""
+        """Each band of C is requested, on other descriptors, before the last one is awaited."""
         size, m, k, n = self.size, self.m, self.k, self.n
         types = {name: f"memref<{size**2}x{'f32' if name == 'c' else 'bf16'}>" for name in "abc"}
         passes = size // (SIDE * n)

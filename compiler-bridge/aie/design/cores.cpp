@@ -12,7 +12,6 @@
 namespace tilegauge::compiler {
 namespace {
 
-
 core::Opcode opcodeOf(aie::LockAction action) {
   if (action == aie::LockAction::Acquire) return core::Opcode::Acquire;
   return action == aie::LockAction::Release ? core::Opcode::Release : core::Opcode::AcquireGreaterEqual;
