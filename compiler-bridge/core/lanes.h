@@ -28,7 +28,10 @@ std::vector<T> forEachPosition(ArrayRef<int64_t> shape, llvm::function_ref<T(Pos
   SmallVector<int64_t> position(shape.size());
   for (T& result : results) {
     result = of(position);
-    for (size_t d = shape.size(); d-- > 0 && ++position[d] == shape[d];) position[d] = 0;
+    for (size_t d = shape.size(); d-- > 0;) {
+      if (++position[d] < shape[d]) break;
+      position[d] = 0;
+    }
   }
   return results;
 }

@@ -5,6 +5,7 @@
 #include <mlir/Dialect/Func/IR/FuncOps.h>
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
 #include <mlir/Parser/Parser.h>
+#include <mlir/Pass/Pass.h>
 
 #include "compiler-bridge/compile.h"
 #include "compiler-bridge/frontend/bind.h"

@@ -4,6 +4,7 @@
 #include <mlir/Dialect/Bufferization/IR/Bufferization.h>
 #include <mlir/Dialect/Linalg/Transforms/Transforms.h>
 #include <mlir/Dialect/Linalg/Utils/Utils.h>
+#include <mlir/Dialect/Tosa/IR/TosaOps.h>
 
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/passes.h"

@@ -1,6 +1,7 @@
 #include "compiler-bridge/host/to_llvm.h"
 
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 #include "compiler-bridge/frontend/fp8.h"

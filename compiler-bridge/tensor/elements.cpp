@@ -68,7 +68,7 @@ std::optional<Index> Elements::clampedIndex(Operation* op, const Indices& point,
   const bool isSwapped =
       op->hasTrait<mlir::OpTrait::IsCommutative>() && mlir::getConstantIntValue(op->getOperand(0));
   const auto constant = isCast ? 0 : mlir::getConstantIntValue(op->getOperand(isSwapped ? 0 : 1));
-  const auto inner = affineIndex(op->getOperand(isSwapped ? 1 : 0), point, depth - 1);
+  auto inner = affineIndex(op->getOperand(isSwapped ? 1 : 0), point, depth - 1);
   if (!constant || !llvm::isInt<32>(*constant) || !inner || !llvm::isInt<32>(inner->min()) ||
       !llvm::isInt<32>(inner->max()))
     return std::nullopt;

@@ -79,6 +79,7 @@ std::vector<std::string> memoryMapLines(const sim::CallOutcome& call) {
   for (const sim::MemoryMap& map : call.memory) {
     lines.push_back(tabulate({headingOf(map)}, "lll").at(0));
     std::vector<Row> rows;
+    rows.reserve(map.allocations.size());
     for (const sim::Allocation& part : map.allocations) {
       rows.push_back({fmt::format("  {:#07x}", part.address), grouped(part.bytes) + " B", part.name,
                       toString(part.location)});

@@ -1,6 +1,7 @@
 #include "compiler-bridge/aie/amdaie/rings.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/SmallVector.h>
 
 #include <array>
 #include <map>

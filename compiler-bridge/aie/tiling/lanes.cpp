@@ -13,6 +13,7 @@ class Widener {
   explicit Widener(scf::ForOp loop)
       : loop_(loop), lanes_(*mlir::getConstantIntValue(loop.getUpperBound())), b_(loop.getLoc(), loop) {
     varying_.insert(loop.getInductionVar());
+    // NOLINTNEXTLINE(modernize-loop-convert): the set grows as it is followed.
     for (size_t next = 0; next < varying_.size(); ++next) {
       for (mlir::OpOperand& use : Value(varying_[next]).getUses()) follow(use);
     }

@@ -1,5 +1,6 @@
 #include "compiler-bridge/dialects/aie/syntax.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <array>
 
 namespace tilegauge::compiler::aie_ir {

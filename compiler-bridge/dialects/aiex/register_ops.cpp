@@ -1,15 +1,19 @@
 #include "compiler-bridge/dialects/aiex/register_ops.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 #include "compiler-bridge/dialects/aie/syntax.h"
 
 namespace tilegauge::compiler::aiex_ir {
 namespace {
 
 using aie_ir::integerAttr;
+// NOLINTBEGIN(misc-unused-using-decls): the generated code calls them.
 using aie_ir::parseDirection;
 using aie_ir::parseScalar;
 using aie_ir::printDirection;
 using aie_ir::printScalar;
+// NOLINTEND(misc-unused-using-decls)
 using Operands = llvm::SmallVectorImpl<mlir::OpAsmParser::UnresolvedOperand>;
 
 mlir::LogicalResult verifyScalars(mlir::Operation* op, mlir::ValueRange values,

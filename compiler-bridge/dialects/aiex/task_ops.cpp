@@ -9,8 +9,10 @@ namespace tilegauge::compiler::aiex_ir {
 namespace {
 
 using aie_ir::integerAttr;
+// NOLINTBEGIN(misc-unused-using-decls): the generated code calls them.
 using aie_ir::parseDirection;
 using aie_ir::printDirection;
+// NOLINTEND(misc-unused-using-decls)
 using mlir::parseDynamicIndexList;
 using mlir::printDynamicIndexList;
 

@@ -1,6 +1,8 @@
 #include "compiler-bridge/gpu/nvptx/all_reduce.h"
 
 #include <mlir/Dialect/GPU/Utils/GPUUtils.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
 
 namespace tilegauge::compiler {
 namespace {

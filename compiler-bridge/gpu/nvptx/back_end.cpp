@@ -9,6 +9,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <mlir/ExecutionEngine/OptUtils.h>
+#include <mlir/IR/SymbolTable.h>
 #include <mlir/Target/LLVMIR/Export.h>
 
 #include <array>

@@ -1,6 +1,7 @@
 #include "compiler-bridge/gpu/nvptx/collectives.h"
 
 #include <mlir/Dialect/GPU/Transforms/Passes.h>
+#include <mlir/Dialect/SCF/IR/SCF.h>
 #include <mlir/Dialect/Vector/Transforms/LoweringPatterns.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <llvm/ADT/StringExtras.h>
 #include <mlir/Dialect/GPU/IR/GPUDialect.h>
 
 #include "compiler-bridge/frontend/bind.h"

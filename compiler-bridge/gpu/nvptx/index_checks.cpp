@@ -1,7 +1,9 @@
 #include "compiler-bridge/gpu/nvptx/index_checks.h"
 
 #include <fmt/format.h>
+#include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/ControlFlow/IR/ControlFlowOps.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
 
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/passes.h"

@@ -1,6 +1,7 @@
 #include "isa/core/execution/sketch.h"
 
 #include <algorithm>
+#include <ranges>
 #include <set>
 
 #include "isa/core/interpreter.h"
@@ -43,12 +44,12 @@ class Slice {
   void grow(bool takesAllChoices) {
     for (bool hasGrown = true; hasGrown;) {
       hasGrown = false;
-      for (auto node = flow_.nodes().rbegin(); node != flow_.nodes().rend(); ++node) {
-        const Instruction& instruction = *node->instruction;
-        const bool isTaken = isChoice(instruction) && (takesAllChoices || isGovernedBy(*node));
-        if (isTaken || isWrittenBy(*node) ||
+      for (const auto& node : std::views::reverse(flow_.nodes())) {
+        const Instruction& instruction = *node.instruction;
+        const bool isTaken = isChoice(instruction) && (takesAllChoices || isGovernedBy(node));
+        if (isTaken || isWrittenBy(node) ||
             (isRequest(instruction.opcode) && instruction.opcode != Opcode::Put)) {
-          hasGrown |= add(*node);
+          hasGrown |= add(node);
         }
       }
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "isa/aie/kernel.h"
@@ -84,9 +85,9 @@ bool mayRoundToBf16(const core::Program& program) {
   };
   const auto givesBf16 = [](const core::External& external) {
     // A kernel's result is its last memory.
-    const auto last = std::find_if(external.parameters.rbegin(), external.parameters.rend(),
-                                   std::mem_fn(&core::ExternalParameter::isMemory));
-    return last != external.parameters.rend() && last->type.element == ElementType::BF16;
+    const auto backwards = std::views::reverse(external.parameters);
+    const auto last = std::ranges::find_if(backwards, &core::ExternalParameter::isMemory);
+    return last != backwards.end() && last->type.element == ElementType::BF16;
   };
   return std::ranges::any_of(program.blocks,
                              [&](const core::Block& block) { return std::ranges::any_of(block, rounds); }) ||

@@ -137,6 +137,7 @@ TEST(CoreValues, ConversionsAgreeWithTheFolders) {
 
 std::vector<Tensor> contentsFor(const CoreRun& run, uint64_t seed) {
   std::vector<Tensor> contents;
+  contents.reserve(run.memories.size());
   for (const Tensor& memory : run.memories)
     contents.push_back(randomTensor(memory.type, seed + contents.size()));
   return contents;

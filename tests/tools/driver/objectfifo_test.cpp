@@ -163,7 +163,8 @@ TEST_F(ObjectFifo, ADistributeAndAJoinPutEachSliceBackAndRepeatWholeObjects) {
     const int objects = between(1, 5);
     Values expected;
     for (int turn = 0; turn < objects * repeats; ++turn) {
-      for (int i = 1; i <= whole; ++i) expected.push_back(turn / repeats * whole + i);
+      const int object = turn / repeats;
+      for (int i = 1; i <= whole; ++i) expected.push_back(object * whole + i);
     }
     RC_ASSERT(outputOf(design, objects * whole, objects * whole * repeats) == expected);
   });

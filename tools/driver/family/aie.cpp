@@ -129,6 +129,7 @@ class AieTarget final : public Target {
   static void requireRunnable(const aie::Configuration& call, const Buffers& buffers, bool needsValues) {
     if (!call.isComplete) {
       std::vector<std::string> gaps;
+      gaps.reserve(call.verdict.notChecked.size());
       for (const NotChecked& gap : call.verdict.notChecked) gaps.push_back(gap.what + ": " + gap.why);
       throw Unsupported(call.design.location,
                         fmt::format("the design is a fragment, which can be checked but not "

@@ -42,6 +42,7 @@ std::vector<bool> decidingBuffers(const Design& design) {
     for (size_t c = 0; c < design.cores.size(); ++c) {
       const Core& core = design.cores[c];
       std::vector<bool> kept;
+      kept.reserve(core.buffers.size());
       for (const size_t buffer : core.buffers) kept.push_back(decides[buffer]);
       if (kept == answers[c]) continue;
       core::keepDecidingMemories(*core.program, kept);

@@ -180,6 +180,7 @@ uint64_t streamCycles(const Spec& spec, const StreamShape& stream) {
       return draft.access(b.addMemory(""), stream.type, index, lanes, stream.mayAlias);
     };
     std::vector<Value> inputs;
+    inputs.reserve(stream.inputs + 1);
     for (int32_t i = 0; i < stream.inputs; ++i) inputs.push_back(b.load(access()));
     inputs.push_back(total.registers);
     Value value = inputs[0];

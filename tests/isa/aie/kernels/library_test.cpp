@@ -59,6 +59,7 @@ class Caller {
   /// What one memory holds afterwards.
   Values run(const std::string& name, size_t memory, const KernelSettings& settings = {}) {
     std::vector<core::Memory> memories;
+    memories.reserve(bytes_.size());
     for (size_t i = 0; i < bytes_.size(); ++i)
       memories.push_back({bytes_[i].data(), marks[i].data(), bytes_[i].size()});
     for (const core::Touch& touch : effects(name, settings).touches)

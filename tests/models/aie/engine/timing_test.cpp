@@ -111,7 +111,7 @@ TEST(AieTiming, PacketsThatShareALinkShareItsBandwidth) {
     Configuration configuration = rig.configured(spec);
     for (int32_t i = 0; i < 2; ++i) configuration.routes.at(i).links = {{kShim, Bundle::North, i % links}};
     const sim::Outcome outcome = simulate(spec, {&configuration, 1}, {}, {.values = false});
-    EXPECT_NEAR(outcome.calls.at(0).profile.cycles, 800 + 2 * 16384 / links, 100);
+    EXPECT_NEAR(outcome.calls.at(0).profile.cycles, 800 + 2.0 * 16384 / links, 100);
   }
 }
 
