@@ -33,6 +33,19 @@ struct LastWrite {
   Cycle cycle = 0;
 };
 
+class Timeline;
+
+/// How far a run has come.
+struct Advance {
+  /// From 0.
+  size_t call = 0;
+  size_t calls = 0;
+  /// Of this call.
+  Cycle cycles = 0;
+  /// Of this call's work, from 0 to 1. Empty where that cannot be known.
+  std::optional<double> share;
+};
+
 struct Options {
   /// False for an estimate: only values that decide an address or a branch are computed.
   bool values = true;
@@ -42,6 +55,12 @@ struct Options {
   std::function<void(std::string_view)> print;
   /// Asks for `Outcome::lastWrite`.
   std::optional<Watch> watch;
+  /// May be null. See timeline.h.
+  Timeline* timeline = nullptr;
+  /// Is asked many times a second, on the caller's thread. False ends the run: see `Outcome::interrupted`.
+  std::function<bool(const Advance&)> proceed;
+  /// The threads that a run may use. No result depends on it.
+  uint32_t threads = 1;
 };
 
 struct Stall {
@@ -134,6 +153,28 @@ struct Spread {
   uint32_t tileWithMost = 0;
 };
 
+/// An SM, a tile of an IPU, or a tile of an array.
+struct TilePlace {
+  /// In an array, its column.
+  uint32_t index = 0;
+  /// Only in an array.
+  std::optional<uint32_t> row;
+
+  auto operator<=>(const TilePlace&) const = default;
+};
+
+/// How much of one tile a call used.
+struct TileLoad {
+  TilePlace place;
+  /// "SM", "tile", "core tile", "memory tile" or "shim tile".
+  std::string kind;
+  /// The cycles in which it worked.
+  Cycle busy = 0;
+  /// Of its own memory, at the peak.
+  uint64_t bytes = 0;
+  uint64_t capacity = 0;
+};
+
 struct CallOutcome {
   std::string entry;
   /// How it was placed on the machine: "32x32 blocks of 16x16 threads, 32 registers, 8 blocks an SM".
@@ -149,6 +190,8 @@ struct CallOutcome {
   Cycle hostCycles = 0;
   std::vector<StepProfile> steps;
   std::vector<Spread> spreads;
+  /// Every tile of the machine, the idle ones too. Where an estimate samples, only those that it timed.
+  std::vector<TileLoad> tiles;
 };
 
 struct FinalBuffer {
@@ -167,6 +210,8 @@ struct Outcome {
   std::map<std::string, FinalBuffer> buffers;
   /// Empty if nothing wrote the watched element.
   std::optional<LastWrite> lastWrite;
+  /// `Options::proceed` ended the run. It is not `finished`, and its last call has the profile so far.
+  bool interrupted = false;
 };
 
 }  // namespace tilegauge::sim

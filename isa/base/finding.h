@@ -10,6 +10,17 @@ namespace tilegauge {
 
 enum class Severity { Warning, Error };
 
+/// One party to a deadlock.
+struct Waiter {
+  /// "core (0, 2)".
+  std::string who;
+  /// "to acquire lock @full, which is 0".
+  std::string waiting;
+  Location location;
+  /// Those that it waits for, as indices among the finding's waiters.
+  std::vector<size_t> waitsFor;
+};
+
 /// Something that is wrong with the user's program.
 struct Finding {
   std::string rule;
@@ -17,6 +28,8 @@ struct Finding {
   std::string message;
   /// Every party, the one that the message speaks of first.
   std::vector<Location> locations;
+  /// The wait-for graph of a deadlock.
+  std::vector<Waiter> waiters;
 };
 
 /// A check that did not run, so that its silence is not taken for a pass.

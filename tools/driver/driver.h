@@ -31,6 +31,8 @@ struct Input {
   std::optional<std::string> contents;
 };
 
+enum class RuleLevel { Off, Warning, Error };
+
 struct Options {
   /// A built-in machine or a machine file, in place of the workload's.
   std::string machine;
@@ -46,6 +48,14 @@ struct Options {
   bool samples = true;
   /// Whether a large data file is read only once its values are needed, which an estimate seldom does.
   bool defersFiles = false;
+  /// Receives what each unit does in `run` and `estimate`. May be null.
+  sim::Timeline* timeline = nullptr;
+  /// Is asked many times a second while a machine is simulated. False ends the run with a partial report.
+  std::function<bool(const sim::Advance&)> proceed;
+  /// The threads that one simulation may use; 0 is one for each core. No result depends on it.
+  uint32_t threads = 0;
+  /// By rule, in place of the severity that it has.
+  std::map<std::string, RuleLevel> rules;
 };
 
 struct Run {

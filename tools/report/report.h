@@ -65,6 +65,10 @@ struct Report {
   std::vector<Comparison> comparisons;
   std::map<std::string, uint64_t> counters;
   std::optional<Equivalence> equivalence;
+  /// The user ended the run early. `timing` then covers what had been simulated.
+  bool isPartial = false;
+  /// Changes whenever the machine's parameters or its model of time do. Empty without a machine.
+  std::string model;
 };
 
 /// "run", "check", "estimate" or "equiv".
