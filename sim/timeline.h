@@ -39,6 +39,11 @@ class Timeline {
 
   virtual ~Timeline() = default;
 
+  /// The driver calls these two, before the first call and after the last. The outcome has the calls of a run
+  /// that an error stopped too, and more of their lines than a report keeps.
+  virtual void beginRun(double /*clockMhz*/) {}
+  virtual void endRun(const Outcome& /*outcome*/) {}
+
   virtual void beginCall(const std::string& entry) = 0;
   virtual void endCall(Cycle cycles) = 0;
 
