@@ -53,7 +53,8 @@ class Loader {
 
   Buffer load(const Values& values, uint64_t seed) const {
     switch (values.kind) {
-      case Values::Kind::Random: return random(seed, values.isPositive);
+      case Values::Kind::Random:
+        return values.literals.empty() ? random(seed, values.isPositive) : randomWithin(values, seed);
       case Values::Kind::Fill:
         return {{element(), shape()}, Buffer::Fill{values.literals[0].bitsIn(element())}};
       case Values::Kind::List: return holding(fromList(values));
@@ -111,6 +112,35 @@ class Loader {
     Tensor tensor = toTensor(buffer);
     for (uint64_t i = 0; i < count; ++i)
       storeElement(element(), tensor.data, i, 1 + (loadElement(element(), tensor.data, i) & 3));
+    return holding(std::move(tensor));
+  }
+
+  /// These are stored, so they count as a file's do.
+  Buffer randomWithin(const Values& values, uint64_t seed) const {
+    Tensor tensor{{element(), shape()}};
+    const ElementType type = element();
+    const Number least = valueOf(type, values.literals[0].bitsIn(type));
+    const Number greatest = valueOf(type, values.literals[1].bitsIn(type));
+    if (tensor.type.bytes() > kMaxDataFileBytes) {
+      throw Unsupported(values.location,
+                        fmt::format("buffer {} has {} bytes, past the limit of {} for one with a 'range'",
+                                    quote(name_.text), tensor.type.bytes(), kMaxDataFileBytes));
+    }
+    if (defersFiles_) return unreadBuffer(tensor.type);
+    tensor.data.resize(tensor.type.bytes());
+    const uint64_t count = tensor.type.elements();
+    const Buffer source{{ElementType::F64, {static_cast<int64_t>(count)}}, Buffer::Random{seed}};
+    const Number width = greatest - least + (isFloat(type) ? 0 : 1);
+    std::vector<double> noise;
+    for (uint64_t first = 0; first < count; first += noise.size()) {
+      noise.resize(std::min<uint64_t>(count - first, 4096));
+      materialize(source, std::as_writable_bytes(std::span(noise)), first);
+      for (size_t i = 0; i < noise.size(); ++i) {
+        const Number step = (noise[i] + Number{1}) / 2 * width;
+        const Number value = std::min(greatest, least + (isFloat(type) ? step : std::floor(step)));
+        storeElement(type, tensor.data, first + i, *bitsOf(type, value));
+      }
+    }
     return holding(std::move(tensor));
   }
 

@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "isa/base/error.h"
 #include "isa/base/text.h"
 #include "tools/driver/workload/fields.h"
@@ -50,6 +52,14 @@ Values readInit(const Json& json) {
   return {Values::Kind::Random, json.location()};
 }
 
+std::vector<Literal> readRange(const Json& json) {
+  if (json.kind() != Json::Kind::Array || json.array().size() != 2) json.need("[least, greatest]");
+  std::vector<Literal> ends{readLiteral(json.array()[0]), readLiteral(json.array()[1])};
+  if (!std::isfinite(ends[0].value) || !std::isfinite(ends[1].value) || ends[0].value > ends[1].value)
+    json.fail("'range' needs two finite numbers, the least first");
+  return ends;
+}
+
 std::optional<double> readTolerance(const Json* json) {
   if (json == nullptr) return std::nullopt;
   if (json->number() < 0) json->need("a number of at least 0");
@@ -62,7 +72,7 @@ Declaration readDeclaration(const Json& json, const std::string& folder) {
   Declaration buffer{readBufferName(json.key(), json.keyLocation())};
   if (json.kind() == Json::Kind::String)
     json.need(fmt::format(R"(an object such as {{"file": "{}"}})", json.string()));
-  json.allowKeys({"dtype", "shape", "file", "init", "seed", "expect", "rtol", "atol"});
+  json.allowKeys({"dtype", "shape", "file", "init", "seed", "range", "expect", "rtol", "atol"});
   if (const Json* dtype = json.find("dtype")) buffer.dtype = readType(*dtype);
   if (const Json* shape = json.find("shape")) buffer.shape = readShape(*shape);
   if (const Json* file = json.find("file")) buffer.contents = readFileValues(*file, folder);
@@ -75,6 +85,11 @@ Declaration readDeclaration(const Json& json, const std::string& folder) {
     if (!buffer.contents || buffer.contents->kind != Values::Kind::Random)
       seed->fail(R"('seed' needs "init": "random")");
     buffer.seed = seed->integer(0);
+  }
+  if (const Json* range = json.find("range")) {
+    if (!buffer.contents || buffer.contents->kind != Values::Kind::Random)
+      range->fail(R"('range' needs "init": "random")");
+    buffer.contents->literals = readRange(*range);
   }
   if (const Json* expect = json.find("expect")) {
     buffer.expect = isWord(*expect) ? readFileValues(*expect, folder) : readNumbers(*expect);

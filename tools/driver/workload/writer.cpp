@@ -35,12 +35,16 @@ std::string extent(const Extent& sizes) {
   return array(std::span(sizes).first(sizes[2] != 1 ? 3 : sizes[1] != 1 ? 2 : 1));
 }
 
+std::string literals(const Values& given) {
+  return array(each(given.literals, [](const Literal& literal) { return literal.spelling.text; }));
+}
+
 std::string values(const Values& given) {
   switch (given.kind) {
     case Values::Kind::File: return toJsonString(given.path);
     case Values::Kind::Random: return toJsonString("random");
     case Values::Kind::Fill: return given.literals[0].spelling.text;
-    default: return array(each(given.literals, [](const Literal& literal) { return literal.spelling.text; }));
+    default: return literals(given);
   }
 }
 
@@ -52,6 +56,8 @@ std::string declaration(const Declaration& buffer) {
     members.push_back(
         member(buffer.contents->kind == Values::Kind::File ? "file" : "init", values(*buffer.contents)));
   if (buffer.seed) members.push_back(member("seed", *buffer.seed));
+  if (buffer.contents && buffer.contents->kind == Values::Kind::Random && !buffer.contents->literals.empty())
+    members.push_back(member("range", literals(*buffer.contents)));
   if (buffer.expect) members.push_back(member("expect", values(*buffer.expect)));
   if (buffer.rtol) members.push_back(member("rtol", *buffer.rtol));
   if (buffer.atol) members.push_back(member("atol", *buffer.atol));
