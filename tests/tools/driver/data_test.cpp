@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "tests/support/resource_limit.h"
 #include "tests/tools/driver/programs.h"
 #include "tools/driver/data/contents.h"
 #include "tools/driver/data/output.h"
@@ -173,6 +174,17 @@ TEST(Output, KeepsALinkAndItsTargetsMode) {
   EXPECT_EQ(contentsOf("real"), "new");
   EXPECT_EQ(fs::status("real").permissions(), fs::perms::owner_read | fs::perms::owner_write);
   EXPECT_EQ(std::distance(fs::directory_iterator("."), {}), 2);
+}
+
+TEST(Output, ASetMayHaveMoreFilesThanCanBeOpen) {
+  const Scratch scratch;
+  const ResourceLimit few(RLIMIT_NOFILE, 40);
+  OutputSet files;
+  for (int i = 0; i < 100; ++i) files.add(std::to_string(i), {"file ", std::to_string(i)});
+  EXPECT_FALSE(fs::exists("99"));
+  files.commit();
+  EXPECT_EQ(contentsOf("99"), "file 99");
+  EXPECT_EQ(std::distance(fs::directory_iterator("."), {}), 100);
 }
 
 TEST(Output, RefusesAnInputUnderAnyName) {

@@ -41,11 +41,11 @@ class Folder {
   /// Both return the file's name, which is plain and differs from the others on any file system.
   std::string addText(const std::string& stem, const std::string& extension, std::string text) {
     return add(stem, extension,
-               [text = std::move(text)](const std::string& path) { writeFile(path, {text}); });
+               [text = std::move(text)](OutputSet& set, const std::string& path) { set.add(path, {text}); });
   }
 
   std::string addArray(const std::string& stem, const TensorType& type, const Buffer::Data& data) {
-    return add(stem, ".npy", [=](const std::string& path) { writeNpy(path, type, *data); });
+    return add(stem, ".npy", [=](OutputSet& set, const std::string& path) { set.addNpy(path, type, *data); });
   }
 
   void write(const std::vector<std::string>& inputs) const {
@@ -57,11 +57,13 @@ class Folder {
                          "this file would be replaced, and `compile` did not write it; choose another --out");
       }
     }
-    for (const auto& [path, writer] : files_) writer(path);
+    OutputSet set;
+    for (const auto& [path, writer] : files_) writer(set, path);
+    set.commit();
   }
 
  private:
-  using Writer = std::function<void(const std::string&)>;
+  using Writer = std::function<void(OutputSet&, const std::string&)>;
 
   std::string add(std::string stem, const std::string& extension, Writer writer) {
     stem.resize(std::min(stem.size(), kMaxNameBytes));
