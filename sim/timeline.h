@@ -37,6 +37,12 @@ class Timeline {
     uint64_t bytes = 0;
   };
 
+  /// Cycles [begin, end) of a call.
+  struct Cycles {
+    Cycle begin = 0;
+    Cycle end = ~Cycle{0};
+  };
+
   virtual ~Timeline() = default;
 
   /// The driver calls these two, before the first call and after the last. The outcome has the calls of a run
@@ -51,6 +57,9 @@ class Timeline {
   virtual std::optional<Track> open(const TrackName& name) = 0;
   /// Whether the user has chosen tiles. A machine that shows its tiles in groups then shows them one by one.
   virtual bool hasChosenTiles() const = 0;
+  /// What the user has chosen of the call that has begun. A machine may leave out the rest, and show these
+  /// in more detail.
+  virtual Cycles chosenCycles() const { return {}; }
   virtual void add(Track track, const Slice& slice) = 0;
 };
 

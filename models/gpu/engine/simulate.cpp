@@ -59,6 +59,7 @@ sim::CallOutcome describeCall(const KernelLaunch& launch, LaunchTiming timing, s
        {"gpu.shared_bank_conflicts", scaled(counters.sharedBankConflicts, timing.scale)}});
   sim::CallOutcome call = {launch.plan.kernel->entry().name, describe(launch.plan),
                            std::move(timing.profile)};
+  call.tiles = std::move(timing.tiles);
   if (!sampling.empty()) call.assumptions.push_back(std::move(sampling));
   return call;
 }
@@ -69,14 +70,21 @@ bool feedsLaterPath(const Executable& executable, const std::vector<ptx::PathSli
   return next < slices.size() && (slices[next].readsGlobal || !executable.calls[next].launch.symbols.empty());
 }
 
-sim::Outcome runCalls(const Spec& spec, const Executable& executable, const Plan& plan,
-                      const sim::Options& options, std::vector<sim::ContestedWrites>& contested,
+sim::Outcome runCalls(const Spec& spec, const Executable& executable, const Plan& plan, sim::Options options,
+                      std::vector<sim::ContestedWrites>& contested,
                       std::optional<uint64_t> sampleBudget = std::nullopt) {
   sim::Outcome outcome = {plan.verdict};
+  if (options.proceed) {
+    options.proceed = [&, proceed = std::move(options.proceed)](const sim::Advance& advance) {
+      outcome.interrupted = outcome.interrupted || !proceed({outcome.calls.size(), plan.launches.size(),
+                                                             advance.cycles, advance.share});
+      return !outcome.interrupted;
+    };
+  }
   const std::vector<ptx::PathSlice> slices =
       options.values ? std::vector<ptx::PathSlice>() : slicePaths(executable, plan);
   DeviceMemory memory(executable.buffers, !options.values);
-  Device device(spec);
+  Device device(spec, {options.timeline, options.proceed, plan.launches.size()});
   WatchedElement watched;
   if (options.watch && options.values && executable.buffers.contains(options.watch->buffer))
     startWatching(*options.watch, memory, watched);
@@ -92,7 +100,7 @@ sim::Outcome runCalls(const Spec& spec, const Executable& executable, const Plan
       const Candidate candidate = {shape, executable.calls[i], launch.number, slices[i],
                                    feedsLaterPath(executable, slices, i)};
       sampling = planSampling(setting, candidate, *sampleBudget);
-      if (!sampling.sample) checkSize(shape, executable.calls[i], options);
+      if (!sampling.sample && !sampling.isInterrupted) checkSize(shape, executable.calls[i], options);
       isSampled = isSampled || sampling.sample;
     }
     LaunchTiming timing = device.launch(shape, launch, sampling.sample ? &*sampling.sample : nullptr);
@@ -125,11 +133,26 @@ sim::Outcome runTwiceIfContested(const Spec& spec, const Executable& executable,
   sim::Outcome outcome = runCalls(spec, executable, plan, options, contested);
   if (std::ranges::all_of(contested, &sim::ContestedWrites::isEmpty)) return outcome;
 
-  outcome = {};
-  for (sim::ContestedWrites& writes : contested) writes.seal();
-  sim::Options quietly = options;
-  quietly.print = nullptr;
-  outcome = runCalls(spec, executable, plan, quietly, contested);
+  if (!outcome.interrupted) {
+    outcome.buffers.clear();
+    for (sim::ContestedWrites& writes : contested) writes.seal();
+    sim::Options quietly = options;
+    quietly.print = nullptr;
+    quietly.timeline = nullptr;
+    sim::Outcome second = runCalls(spec, executable, plan, quietly, contested);
+    if (second.interrupted) {
+      // The first has come further, and is the one that the timeline shows.
+      outcome.interrupted = true;
+      outcome.finished = false;
+      outcome.buffers = std::move(second.buffers);
+    } else {
+      outcome = std::move(second);
+    }
+  }
+  if (outcome.interrupted) {
+    outcome.verdict.notChecked.push_back(
+        {"races of a read with a later write", "they need a second run, which did not end"});
+  }
   if (std::ranges::any_of(contested, &sim::ContestedWrites::overflowed)) {
     outcome.verdict.notChecked.push_back(
         {"some races of a read with a later write",
@@ -157,6 +180,28 @@ std::optional<Executable> beforeOptimization(Executable executable, const Plan& 
   return differs ? std::optional(std::move(executable)) : std::nullopt;
 }
 
+/// The outcome of the programs as they were before optimisation, if it stands for the whole run.
+std::optional<sim::Outcome> checkUnoptimized(const Spec& spec, const Executable& plain,
+                                             const sim::Options& options) {
+  std::string printed;
+  sim::Options holding = options;
+  holding.print = [&](std::string_view text) { printed += text; };
+  holding.timeline = nullptr;
+  sim::Outcome outcome = simulate(spec, plain, holding);
+  if (!outcome.verdict.hasError() && !outcome.interrupted) return std::nullopt;
+  if (options.timeline != nullptr && !outcome.interrupted) {
+    // Only now is it known that this is the run to show.
+    outcome = {};
+    return simulate(spec, plain, options);
+  }
+  if (options.print) options.print(printed);
+  if (outcome.interrupted && !outcome.calls.empty()) {
+    outcome.calls.back().assumptions.emplace_back(
+        "The times are those of the unoptimised kernels, which run first for the checks.");
+  }
+  return outcome;
+}
+
 }  // namespace
 
 sim::Outcome simulate(const Spec& spec, const Executable& executable, const sim::Options& options,
@@ -175,14 +220,7 @@ sim::Outcome simulate(const Spec& spec, const Executable& executable, const sim:
     for (size_t i = 0; i < plan.launches.size(); ++i)
       checkSize(plan.launches[i], executable.calls[i], options);
     if (const auto plain = options.values ? beforeOptimization(executable, plan) : std::nullopt) {
-      std::string printed;
-      sim::Options holding = options;
-      holding.print = [&](std::string_view text) { printed += text; };
-      sim::Outcome outcome = simulate(spec, *plain, holding);
-      if (outcome.verdict.hasError()) {
-        if (options.print) options.print(printed);
-        return outcome;
-      }
+      if (auto outcome = checkUnoptimized(spec, *plain, options)) return std::move(*outcome);
     }
     return runTwiceIfContested(spec, executable, plan, options);
   } catch (const std::bad_alloc&) {

@@ -10,6 +10,7 @@ constexpr uint64_t kWarpCost = 8;
 constexpr uint64_t kLineCost = 2;
 /// One warp often touches all arrays, and the others then need not run.
 constexpr int kStretchesInTurn = 4;
+constexpr uint64_t kStretchesUnasked = 1024;
 
 bool isStore(const ptx::Instruction& instruction) {
   using enum ptx::Action;
@@ -55,6 +56,8 @@ Probe::Result Probe::run(uint64_t cluster, const Observer& observe, uint64_t mos
 }
 
 bool Probe::advance(Resident& block, uint32_t warp, const Observer& observe) {
+  if (++stretches_ % kStretchesUnasked == 0 && launch_.options.proceed && !launch_.options.proceed({}))
+    throw Interrupted();
   // The cost stands in for the clock, so that a loop that waits for some time ends.
   const WarpState state = block.source->advance(warp, result_.cost, true, trace_);
   block.canRun[warp] = state == WarpState::Running || state == WarpState::NeedsTurn;

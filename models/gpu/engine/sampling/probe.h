@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <vector>
 
@@ -22,6 +23,9 @@ class Probe {
     /// It faulted, or nothing in it could move.
     bool hasFailed = false;
   };
+
+  /// Thrown by `run` when the launch's `Options::proceed` says no.
+  class Interrupted : public std::exception {};
 
   /// Nothing else may use the launch.
   explicit Probe(KernelLaunch& launch);
@@ -49,6 +53,7 @@ class Probe {
   Trace trace_;
   Result result_;
   uint32_t liveWarps_ = 0;
+  uint64_t stretches_ = 0;
 };
 
 }  // namespace tilegauge::gpu

@@ -116,13 +116,19 @@ Sampling planSampling(const KernelLaunch::Setting& setting, const Candidate& can
 
   // The probe's findings and output are dropped: a block that has any is timed, and has them again.
   Verdict dropped;
-  const sim::Options quiet = {.values = false, .stepLimit = setting.options.stepLimit};
+  const sim::Options quiet = {
+      .values = false, .stepLimit = setting.options.stepLimit, .proceed = setting.options.proceed};
   sim::ContestedWrites contested;
   const size_t regions = setting.memory.regionCount();
   KernelLaunch launch({setting.spec, quiet, setting.buffers, setting.memory, dropped}, candidate.plan,
                       candidate.call, candidate.number, &candidate.slice, contested);
   launch.sparesGlobalMemory = candidate.slice.readsGlobal || candidate.feedsLaterPath;
-  Sampling sampling = choose(launch, layout, candidate.feedsLaterPath, budget);
+  Sampling sampling;
+  try {
+    sampling = choose(launch, layout, candidate.feedsLaterPath, budget);
+  } catch (const Probe::Interrupted&) {
+    sampling.isInterrupted = true;
+  }
   setting.memory.forgetAccesses();
   setting.memory.dropRegionsFrom(regions);
   return sampling;

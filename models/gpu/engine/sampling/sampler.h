@@ -25,6 +25,8 @@ struct Sampling {
   std::optional<Sample> sample;
   /// For the report: how it is sampled, or why work this large is not. Empty for small work.
   std::string account;
+  /// `Options::proceed` ended the search for a sample.
+  bool isInterrupted = false;
 };
 
 /// Executes a few blocks to learn what timing all would cost the host, and chooses a sample if that is more

@@ -9,20 +9,28 @@ namespace {
 
 uint64_t passesOf(uint64_t bytes) { return (bytes + kLineBytes - 1) / kLineBytes; }
 
+uint64_t bytesOf(std::span<const LineAccess> lines) {
+  uint64_t sectors = 0;
+  for (const LineAccess line : lines) sectors += std::popcount(line.sectors);
+  return sectors * kSectorBytes;
+}
+
 }  // namespace
 
 void Multiprocessor::issueProduct(uint32_t index, const Op& op, Cycle now, LoadStoreUnit::Outcome& outcome) {
   TensorCore& core = tensorCores_[index % kSchedulersPerSm];
+  const Cycle start = std::max(now, core.idleAt());
   if (op.kind == Op::Kind::Multiply) {
-    const Cycle start = core.multiply(now, op.operand);
+    core.multiply(now, op.operand);
     warps_[index].ready = {start + op.stall, Reason::TensorPipe};
     outcome.pipeFree = {core.idleAt(), Reason::TensorPipe};
-    return;
+  } else {
+    launch_.tally.sharedPasses += op.bytes;
+    const Cycle end = core.enqueue(now, op.operand, banks_.readOperands(now, op.bytes));
+    groupsOf(index, Group::Products).add({end + spec_.wgmmaLatency, Reason::Wgmma});
+    outcome.pipeFree = std::max(outcome.pipeFree, core.roomAt());
   }
-  launch_.tally.sharedPasses += op.bytes;
-  const Cycle end = core.enqueue(now, op.operand, banks_.readOperands(now, op.bytes));
-  groupsOf(index, Group::Products).add({end + spec_.wgmmaLatency, Reason::Wgmma});
-  outcome.pipeFree = std::max(outcome.pipeFree, core.roomAt());
+  if (recording_ != nullptr) recording_->multiply(index % kSchedulersPerSm, &op - ops_, start, core.idleAt());
 }
 
 void Multiprocessor::issueAsync(uint32_t index, const Op& op, Cycle now, LoadStoreUnit::Outcome& outcome) {
@@ -68,19 +76,20 @@ void Multiprocessor::issueBulkCopy(uint32_t index, const Op& op, const Access& a
     uint32_t bytes = 0;
     for (const Signal& step : warp.cursor.signalsOf(access)) bytes += step.bytes;
     useBanks(bytes);
-    signal(index, access, copyEngine_.copyToCluster(bytes, now));
+    const Ready sent = copyEngine_.copyToCluster(bytes, now);
+    if (recording_ != nullptr) recording_->copy(&op - ops_, now, sent.at(), bytes);
+    signal(index, access, sent);
     return;
   }
   const std::span lines(warp.cursor.lines() + access.firstLine, access.lineCount);
   const CopyEngine::Outcome copied = copyEngine_.copy(op, lines, now);
+  if (recording_ != nullptr) recording_->copy(&op - ops_, now, copied.done.at(), bytesOf(lines));
   if (op.kind == Op::Kind::BulkPrefetch) return;
   if (op.kind == Op::Kind::BulkLoad) {
     signal(index, access, copied.done);
     return;
   }
-  uint64_t sectors = 0;
-  for (const LineAccess line : lines) sectors += std::popcount(line.sectors);
-  useBanks(sectors * kSectorBytes);
+  useBanks(bytesOf(lines));
   groupsOf(index, Group::BulkReads).add(copied.read);
   groupsOf(index, Group::Bulk).add(copied.done);
   warp.storesSentAt = port_.storesSentAt();

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <vector>
 
 #include "models/gpu/engine/timing/sample.h"
 #include "models/gpu/engine/trace.h"
@@ -16,12 +18,25 @@ struct LaunchTiming {
     Faulted,
     /// Nothing can move, though blocks remain.
     Stuck,
+    /// `Watchers::proceed` ended it.
+    Interrupted,
   };
 
   End end = End::Finished;
   sim::Profile profile;
   /// The blocks that the profile counts for each one that was timed.
   double scale = 1;
+  /// Of the SMs that were timed.
+  std::vector<sim::TileLoad> tiles;
+};
+
+/// Who follows a run of launches. Neither changes the result of a launch that ends.
+struct Watchers {
+  sim::Timeline* timeline = nullptr;
+  /// As in `sim::Options`.
+  std::function<bool(const sim::Advance&)> proceed;
+  /// How many launches there will be.
+  size_t calls = 1;
 };
 
 /// The timing model of a whole GPU. Time and L2 contents carry over from one launch to the next.
@@ -29,6 +44,7 @@ struct LaunchTiming {
 class Device {
  public:
   explicit Device(const Spec& spec);
+  Device(const Spec& spec, Watchers watchers);
   ~Device();
 
   /// An exception from `grid` leaves here with its type. With a sample, only its blocks start, and if they

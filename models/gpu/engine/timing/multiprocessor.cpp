@@ -59,6 +59,8 @@ void Multiprocessor::admit(uint64_t block, std::shared_ptr<ResidentCluster> clus
   if (!isUsed_) prepare();
   const auto place = std::ranges::find(blocks_, nullptr, &Block::source);
   --vacancies_;
+  residency_.admit(start);
+  if (recording_ != nullptr) recording_->admit(start);
   place->sm = this;
   place->firstWarp = (place - blocks_.begin()) * warpsPerBlock_;
   place->liveWarps = warpsPerBlock_;
@@ -115,7 +117,11 @@ inline void Multiprocessor::issue(uint32_t index, Cycle now) {
   const Cycle waited = now - scheduler.freeAt();
   const Ready pipe(scheduler.pipeFreeAt(op.pipe),
                    pipeReasons_[index % kSchedulersPerSm][static_cast<size_t>(op.pipe)]);
-  tally.stalls[static_cast<size_t>(std::max(warp.ready, pipe).why())] += waited;
+  const Reason why = std::max(warp.ready, pipe).why();
+  if (recording_ != nullptr) [[unlikely]] {
+    recording_->issue(index % kSchedulersPerSm, &op - ops_, why, scheduler.freeAt(), now);
+  }
+  tally.stalls[static_cast<size_t>(why)] += waited;
   tally.opCycles[&op - ops_] += waited + 1;
   ++tally.issued;
 
@@ -218,6 +224,8 @@ void Multiprocessor::exit(uint32_t index, Cycle now) {
   launch_.grid->retire(*std::exchange(block.source, nullptr));
   ++launch_.retiredBlocks;
   if (launch_.retiredAt) launch_.retiredAt->push_back(block.doneAt);
+  residency_.retire(block.doneAt);
+  if (recording_ != nullptr) recording_->retire(now, block.doneAt);
   ++vacancies_;
   dispatcher_.vacate(index_, block.doneAt);
   if (dispatcher_.hasBlocks()) expect(block.doneAt + spec_.dispatchLatency);

@@ -12,6 +12,8 @@
 #include "models/gpu/engine/timing/events.h"
 #include "models/gpu/engine/timing/groups.h"
 #include "models/gpu/engine/timing/load_store_unit.h"
+#include "models/gpu/engine/timing/recording.h"
+#include "models/gpu/engine/timing/residency.h"
 #include "models/gpu/engine/timing/scheduler.h"
 #include "models/gpu/engine/timing/tally.h"
 #include "models/gpu/engine/timing/tensor_core.h"
@@ -50,8 +52,12 @@ class Multiprocessor {
   Multiprocessor(const Spec& spec, uint32_t index, Launching& launch, Dispatcher& dispatcher,
                  MemorySystem& memory, std::function<void(Cycle)> rouse);
 
-  /// Forgets the last launch.
-  void reset() { isUsed_ = false; }
+  /// Forgets the last launch. `recording` may be null.
+  void reset(SmRecording* recording) {
+    isUsed_ = false;
+    residency_ = {};
+    recording_ = recording;
+  }
   /// The block gets the next rank of `cluster`, which may be null if the kernel has no asynchronous work.
   void admit(uint64_t block, std::shared_ptr<ResidentCluster> cluster, Cycle start);
 
@@ -61,6 +67,7 @@ class Multiprocessor {
 
   /// When the last of its work in this launch was done.
   Cycle idleAt() const;
+  const Residency& residency() const { return residency_; }
 
  private:
   struct Warp {
@@ -124,6 +131,8 @@ class Multiprocessor {
   Dispatcher& dispatcher_;
   std::function<void(Cycle)> rouse_;
   const Op* ops_ = nullptr;
+  SmRecording* recording_ = nullptr;
+  Residency residency_;
   std::vector<Warp> warps_;
   std::vector<Block> blocks_;
   std::vector<Ready> scoreboards_;
