@@ -39,6 +39,7 @@ tilegauge_test(tools driver)
 add_dependencies(tools_test tilegauge)
 set_property(SOURCE tools/cli/cli_test.cpp PROPERTY COMPILE_DEFINITIONS TILEGAUGE_BINARY="$<TARGET_FILE:tilegauge>")
 
+add_subdirectory(docs)
 add_subdirectory(lit)
 add_subdirectory(slurm)
 
