@@ -18,6 +18,15 @@ function(tilegauge_room name)
   endforeach()
   list(REMOVE_DUPLICATES visible)
 
+  # This room and all that it links, each before those that it uses.
+  set(rooms "")
+  foreach(used IN LISTS ROOM_USES)
+    get_target_property(below ${used} TILEGAUGE_ROOMS)
+    list(REMOVE_ITEM rooms ${below})
+    list(APPEND rooms ${below})
+  endforeach()
+  list(PREPEND rooms ${target})
+
   set(libraries ${ROOM_PUBLIC} ${ROOM_PRIVATE})
   set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${name}_includes.cpp)
   add_custom_command(
@@ -30,7 +39,7 @@ function(tilegauge_room name)
 
   add_library(${target} STATIC ${sources} ${stamp})
   set_source_files_properties(${stamp} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-  set_target_properties(${target} PROPERTIES TILEGAUGE_VISIBLE "${visible}")
+  set_target_properties(${target} PROPERTIES TILEGAUGE_VISIBLE "${visible}" TILEGAUGE_ROOMS "${rooms}")
   target_include_directories(${target} PUBLIC ${PROJECT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${ROOM_USES} ${ROOM_PUBLIC} PRIVATE ${ROOM_PRIVATE})
 endfunction()
