@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Uses an installed tilegauge from a folder of its own: the one under --prefix, or --build installed and moved."""
+"""Uses the tilegauge under --prefix, or --build installed and then moved, from a folder of its own."""
 
 import argparse
 import json
@@ -35,7 +35,9 @@ class Installed(unittest.TestCase):
         return pathlib.Path(self.run_here(self.tool, "examples", name).strip())
 
     def configure(self, source, code=0):
-        return self.run_here("cmake", "-S", source, "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}", code=code)
+        return self.run_here(
+            "cmake", "-S", source, "-B", "out", f"-DCMAKE_PREFIX_PATH={self.prefix}", code=code
+        )
 
     def project(self, body):
         head = "cmake_minimum_required(VERSION 3.20)\nproject(p NONE)\nfind_package(tilegauge REQUIRED)\n"
@@ -43,7 +45,9 @@ class Installed(unittest.TestCase):
 
     def test_the_demo_runs(self):
         self.assertEqual(self.example("mlp"), self.data / "configs/examples/mlp")
-        self.assertIn("match the host reference", self.run_here(self.tool, "run", self.example("mlp") / "workload.json"))
+        self.assertIn(
+            "match the host reference", self.run_here(self.tool, "run", self.example("mlp") / "workload.json")
+        )
 
     def test_a_link_to_the_program_finds_the_files(self):
         (self.folder / "link").symlink_to(self.tool)
@@ -56,7 +60,9 @@ class Installed(unittest.TestCase):
         self.assertEqual(parameters(self.data / "configs/machines/h200.json"), parameters("h200"))
 
     def test_opt_knows_our_dialects(self):
-        self.assertIn("aie.device", self.run_here(f"{self.tool}-opt", self.example("aie-hang") / "pairs.mlir"))
+        self.assertIn(
+            "aie.device", self.run_here(f"{self.tool}-opt", self.example("aie-hang") / "pairs.mlir")
+        )
 
     def test_a_program_embeds_the_library(self):
         self.configure(self.example("embed"))
@@ -67,17 +73,24 @@ class Installed(unittest.TestCase):
             report = self.run_here(self.tool, "run", source, "--machine", machine, "--json", "-")
             self.assertEqual(json.loads(report)["cycles"], int(cycles))
         self.assertEqual(text.count("cycles"), 3)
-        self.assertIn("data-race", self.run_here("out/best-machine", self.example("race") / "workload.json", "a100", code=1))
+        self.assertIn(
+            "data-race",
+            self.run_here("out/best-machine", self.example("race") / "workload.json", "a100", code=1),
+        )
         self.assertIn("0 tests failed out of 1", self.run_here("ctest", "--test-dir", "out"))
 
     def test_a_wrong_program_fails_its_ctest_test(self):
         self.project(f'tilegauge_add_test(NAME race WORKLOAD "{self.example("race")}/workload.json")')
         self.configure(".")
-        self.assertIn("[data-race]", self.run_here("ctest", "--test-dir", "out", "--output-on-failure", code=None))
+        self.assertIn(
+            "[data-race]", self.run_here("ctest", "--test-dir", "out", "--output-on-failure", code=None)
+        )
 
     def test_a_ctest_test_holds_a_baseline(self):
         shutil.copytree(self.example("dot"), self.folder / "a dot")
-        self.project('tilegauge_add_test(NAME dot WORKLOAD "a dot/workload.json" BASELINE dot.json MAX_REGRESSION 2%)')
+        self.project(
+            'tilegauge_add_test(NAME dot WORKLOAD "a dot/workload.json" BASELINE dot.json MAX_REGRESSION 2%)'
+        )
         self.configure(".")
         self.run_here("ctest", "--test-dir", "out", code=None)
         self.run_here("cmake", "--build", "out", "--target", "tilegauge-update-baselines")
@@ -86,7 +99,9 @@ class Installed(unittest.TestCase):
         baseline["cycles"] //= 2
         baseline["seconds"] /= 2
         (self.folder / "dot.json").write_text(json.dumps(baseline))
-        self.assertIn("[regression]", self.run_here("ctest", "--test-dir", "out", "--output-on-failure", code=None))
+        self.assertIn(
+            "[regression]", self.run_here("ctest", "--test-dir", "out", "--output-on-failure", code=None)
+        )
 
     def test_a_misspelt_argument_stops_the_configuration(self):
         self.project("tilegauge_add_test(NAME a WORKLOAD a.json MACHIN a100)")

@@ -26,7 +26,9 @@ def build(ptx: Path, block: list[int], each: list[int], is_padded: bool) -> int:
     sizes = {"IMAGE": IMAGE, "FILTER": FILTER, "PITCH": pitch(block[0], each[0], is_padded)}
     sizes |= {"THREADS_X": block[0], "THREADS_Y": block[1], "EACH_X": each[0], "EACH_Y": each[1]}
     defines = [f"-D{name}={size}" for name, size in sizes.items()]
-    subprocess.run(["nvcc", "-arch=sm_80", "-ptx", *defines, HERE / "kernels/filter.cu", "-o", ptx], check=True)
+    subprocess.run(
+        ["nvcc", "-arch=sm_80", "-ptx", *defines, HERE / "kernels/filter.cu", "-o", ptx], check=True
+    )
     assemble = ["ptxas", "-arch=sm_80", "-v", str(ptx), "-o", "/dev/null"]
     log = subprocess.run(assemble, check=True, capture_output=True, text=True).stderr
     return int(re.findall(r"Used (\d+) registers", log)[0])

@@ -26,7 +26,8 @@ fs::path installed(const std::string& folder) {
 
 std::vector<std::string> namesIn(const fs::path& folder) {
   std::vector<std::string> names;
-  for (const fs::directory_entry& entry : fs::directory_iterator(folder)) names.push_back(entry.path().filename());
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder))
+    names.push_back(entry.path().filename());
   std::ranges::sort(names);
   return names;
 }
@@ -34,7 +35,8 @@ std::vector<std::string> namesIn(const fs::path& folder) {
 }  // namespace
 
 Exit examples(const std::vector<std::string>& operands) {
-  if (operands.size() > 1) throw InputError({}, fmt::format("{} names where `examples` takes one", operands.size()));
+  if (operands.size() > 1)
+    throw InputError({}, fmt::format("{} names where `examples` takes one", operands.size()));
   const fs::path folder = installed("configs/examples");
   std::vector<std::string> names = namesIn(folder);
   std::erase_if(names, [&](const std::string& name) { return !fs::is_directory(folder / name); });
@@ -51,7 +53,8 @@ Exit examples(const std::vector<std::string>& operands) {
                                            {"Schemas", installed("configs/schemas")},
                                            {"Manual", installed("docs")}};
   std::vector<report::Row> files;
-  for (const std::string& name : names) files.push_back({name, fmt::to_string(fmt::join(namesIn(folder / name), " "))});
+  for (const std::string& name : names)
+    files.push_back({name, fmt::to_string(fmt::join(namesIn(folder / name), " "))});
   say(fmt::format("{}\n\n{}\n", fmt::join(report::tabulate(places, "ll"), "\n"),
                   fmt::join(report::tabulate(files, "ll"), "\n")));
   return Exit::Clean;

@@ -21,13 +21,14 @@ TEST(Spec, PeaksAreTheDatasheets) {
     double fp64Tflops;
     double dramGigabytes;
     uint64_t sharedBytes;
+    std::vector<std::string> boost;
   };
   for (const Peaks& peaks :
        {Peaks{"v100", 14.1, 7.1, 898, 98304}, Peaks{"a100", 19.5, 9.7, 2039, 166912},
-        Peaks{"a100-40gb", 19.5, 9.7, 1555, 166912}, Peaks{"h100", 66.9, 33.5, 3352, 232448},
-        Peaks{"h200", 66.9, 33.5, 4814, 232448}}) {
+        Peaks{"a100-40gb", 19.5, 9.7, 1555, 166912, {"clock_mhz=1410"}},
+        Peaks{"h100", 66.9, 33.5, 3352, 232448}, Peaks{"h200", 66.9, 33.5, 4814, 232448}}) {
     SCOPED_TRACE(peaks.machine);
-    const Spec spec = specOf(peaks.machine);
+    const Spec spec = specOf(peaks.machine, peaks.boost);
     const double tflopsAtFullRate = spec.smCount * 128 * 2 * spec.clockMhz / 1e6;
     EXPECT_NEAR(tflopsAtFullRate / spec.fp32Interval, peaks.fp32Tflops, 0.05);
     EXPECT_NEAR(tflopsAtFullRate / spec.fp64Interval, peaks.fp64Tflops, 0.05);
