@@ -8,17 +8,16 @@
 #include <map>
 
 #include "isa/base/text.h"
+#include "tools/cli/rules.h"
 #include "tools/cli/usage.h"
 
 namespace tilegauge::cli {
 namespace {
 
-const std::vector<std::string> kCommands = {"run",     "check", "estimate",  "equiv",
-                                            "compile", "sweep", "correlate", "machines"};
-const std::vector<std::string> kCommandsNotImplemented = {"diff", "explain"};
-const std::vector<std::string> kOptionsNotImplemented = {"--trace",
-                                                         "--html",
-                                                         "--junit",
+const std::vector<std::string> kCommands = {"run",   "check",     "estimate", "equiv",  "compile",
+                                            "sweep", "correlate", "machines", "explain"};
+const std::vector<std::string> kCommandsNotImplemented = {"diff"};
+const std::vector<std::string> kOptionsNotImplemented = {"--junit",
                                                          "--sarif",
                                                          "--baseline",
                                                          "--max-regression",
@@ -60,6 +59,7 @@ class Parser {
     CLI::App& compile = addJob("compile", "Print the lowered program");
     addText(compile, "--emit", line_.emit, "STAGE", "Stop at linalg; gpu or ptx; amdaie or aie");
     addText(compile, "--out", line_.out, "DIR", "Write DIR/workload.json and its files, ready to run");
+    addRules(compile);
 
     addSweep();
     addCorrelate();
@@ -69,6 +69,10 @@ class Parser {
     machines.add_option("NAME", line_.operands, "A machine or a machine file")->type_name("");
     addSettings(machines);
     addText(machines, "--json", line_.json, "FILE", "Write JSON there, or for - to stdout");
+
+    app_.add_subcommand("explain", "List the rules, or show one with an example and its cure")
+        ->add_option("RULE", line_.operands, "A rule, such as data-race")
+        ->type_name("");
   }
 
   std::optional<CommandLine> parse(std::vector<std::string> words) {
@@ -91,6 +95,7 @@ class Parser {
     line_.options.reference = !noReference_;
     line_.options.samples = !full_;
     line_.options.defersFiles = line_.command == "estimate";
+    line_.options.rules = readRuleLevels(rules_);
     line_.equiv.addresses = !noAddresses_;
     readNumbers(numbers_, line_);
     checkUsage(line_);
@@ -125,11 +130,22 @@ class Parser {
     addText(command, "--json", line_.json, "FILE",
             "Write the report there, or for - to stdout in place of the text");
     command.add_flag("--strict", line_.strict, "Exit 3 if anything was not checked");
+    addText(command, "--html", line_.pictures.html, "FILE",
+            "Write the report there as a page, with pictures");
+    addRules(command);
+  }
+
+  void addRules(CLI::App& command) {
+    addList(command, "--rule", rules_, "RULE=LEVEL", "Make a rule off, a warning or an error");
   }
 
   void addSimulation(CLI::App& command) {
     command.add_flag("--details", line_.details,
                      "Show every core and DMA channel, and each tile's memory map");
+    PictureLine& pictures = line_.pictures;
+    addText(command, "--trace", pictures.trace, "FILE", "Write a timeline there, for Perfetto");
+    addText(command, "--trace-tiles", pictures.traceTiles, "LIST", "Keep the timeline to these SMs or tiles");
+    addText(command, "--trace-cycles", pictures.traceCycles, "FROM:TO", "Keep the timeline to these cycles");
     addStepLimit(command);
   }
 
@@ -254,6 +270,7 @@ class Parser {
   bool noReference_ = false;
   bool full_ = false;
   bool noAddresses_ = false;
+  std::vector<std::string> rules_;
   /// As they were written, by option.
   std::map<std::string, std::string> numbers_;
 };

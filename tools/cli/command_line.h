@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "tools/cli/pictures.h"
 #include "tools/driver/equiv/options.h"
 #include "tools/driver/points/options.h"
 #include "tools/driver/sweep/shard.h"
@@ -32,7 +33,7 @@ struct CorrelateLine {
 
 struct CommandLine {
   std::string command;
-  /// Inputs, or for `machines` a name.
+  /// Inputs, or for `machines` and `explain` a name.
   std::vector<std::string> operands;
   driver::Options options;
   /// All but `both`, which is `options`.
@@ -41,6 +42,7 @@ struct CommandLine {
   driver::BatchOptions batch;
   SweepLine sweep;
   CorrelateLine correlate;
+  PictureLine pictures;
   /// Each option that was given, as `--name` or `--name=value`.
   std::vector<std::string> optionWords;
   std::string json;

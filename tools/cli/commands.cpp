@@ -10,6 +10,7 @@
 #include "isa/base/text.h"
 #include "tools/cli/command_line.h"
 #include "tools/cli/many_points.h"
+#include "tools/cli/rules.h"
 #include "tools/cli/streams.h"
 #include "tools/driver/equiv/equiv.h"
 #include "tools/report/json.h"
@@ -74,26 +75,31 @@ Exit present(const CommandLine& line, const report::Report& report) {
   return Exit::NoVerdict;
 }
 
-report::Report simulate(const CommandLine& line) {
+report::Report simulate(const CommandLine& line, Pictures& pictures) {
   KernelOutput output;
   driver::Options options = line.options;
   options.print = [&](std::string_view text) { output.print(text); };
+  pictures.attach(options);
   if (line.command == "equiv") {
     driver::EquivOptions chosen = line.equiv;
     chosen.both = options;
     driver::Equiv equiv(inputOf(line.operands[0]), inputOf(line.operands[1]), chosen);
     prepare(line.json, equiv.filesRead());
+    pictures.prepare(equiv.filesRead());
     return equiv.test();
   }
   const driver::Job job = openJob(line.operands[0], options);
   prepare(line.json, job.filesRead());
+  pictures.prepare(job.filesRead());
   return line.command == "run" ? job.run(line.out).report : job.estimate();
 }
 
 Exit simulateAndPresent(const CommandLine& line) {
-  const report::Report report = simulate(line);
+  Pictures pictures(line.pictures);
+  const report::Report report = simulate(line, pictures);
   // First, for a reader of the text may stop early and so end the process.
   deliver(line.json, report::toJson(report));
+  pictures.finish(report);
   return present(line, report);
 }
 
@@ -101,15 +107,20 @@ Exit simulateAndPresent(const CommandLine& line) {
 Exit check(const CommandLine& line) {
   std::vector<report::Report> reports;
   Exit worst = Exit::Clean;
+  Pictures pictures(line.pictures);
   prepare(line.json, line.operands);
   for (const std::string& path : line.operands) {
     worst = std::max(worst, attempt([&] {
                        const driver::Job job = openJob(path, line.options);
                        prepare(line.json, job.filesRead());
+                       pictures.prepare(job.filesRead());
                        return present(line, reports.emplace_back(job.check()));
                      }));
   }
-  if (reports.size() == line.operands.size()) deliver(line.json, report::toJson(report::merge(reports)));
+  if (reports.size() != line.operands.size()) return worst;
+  const report::Report merged = report::merge(reports);
+  deliver(line.json, report::toJson(merged));
+  pictures.finish(merged);
   return worst;
 }
 
@@ -139,6 +150,7 @@ Exit machines(const CommandLine& line) {
 
 Exit dispatch(const CommandLine& line) {
   if (line.command == "machines") return machines(line);
+  if (line.command == "explain") return explain(line.operands);
   if (line.command == "check") return check(line);
   if (line.command == "sweep") return sweep(line);
   if (line.command == "correlate") return correlate(line);

@@ -11,6 +11,7 @@
 #include "tools/driver/plan/bare.h"
 #include "tools/driver/plan/export.h"
 #include "tools/driver/plan/footprint.h"
+#include "tools/driver/points/pool.h"
 #include "tools/driver/values/judge.h"
 
 namespace tilegauge::driver {
@@ -72,14 +73,23 @@ struct Job::State : BoundInput {
   /// Adds the verdict, the counters and the time to the report.
   sim::Outcome simulate(Report& report) const {
     const bool hasValues = report.command == Command::Run;
-    sim::Outcome outcome = requireTarget().simulate(plan, {hasValues, options.stepLimit, options.print});
+    const auto threads = static_cast<uint32_t>(options.threads == 0 ? usableCores() : options.threads);
+    sim::Outcome outcome = requireTarget().simulate(plan, {.values = hasValues,
+                                                           .stepLimit = options.stepLimit,
+                                                           .print = options.print,
+                                                           .timeline = options.timeline,
+                                                           .proceed = options.proceed,
+                                                           .threads = threads});
+    report.isPartial = outcome.interrupted;
     report.verdict.append(outcome.verdict);
     const sim::Profile total = report::sumOf(outcome.calls);
     report.counters = total.counters;
-    if (outcome.finished && !target->isReference()) {
+    if ((outcome.finished || outcome.interrupted) && !target->isReference()) {
       report.timing = {machine.parameters.at("clock_mhz").values.at(0), total, outcome.calls,
-                       copiesOf(plan, hasValues ? &outcome.buffers : nullptr)};
-      report.timing->fusions = compareWithUnfused(plan, machine, outcome, options.stepLimit, report.verdict);
+                       copiesOf(plan, hasValues && outcome.finished ? &outcome.buffers : nullptr)};
+      if (outcome.finished)
+        report.timing->fusions =
+            compareWithUnfused(plan, machine, outcome, options.stepLimit, report.verdict);
     }
     return outcome;
   }
@@ -94,7 +104,8 @@ struct Job::State : BoundInput {
 
   void judge(const sim::Outcome& outcome, Report& report) const {
     if (!outcome.finished) {
-      report.verdict.notChecked.push_back({"values and time", "an error stopped the run"});
+      report.verdict.notChecked.push_back(
+          {"values and time", outcome.interrupted ? "the run was interrupted" : "an error stopped the run"});
       return;
     }
     compareWithExpectations(plan, outcome.buffers, report);

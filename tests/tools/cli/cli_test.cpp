@@ -84,7 +84,6 @@ TEST_F(Cli, BadUsageIsExitTwo) {
 
 TEST_F(Cli, WhatIsNotSupportedIsExitThreeByName) {
   expectRefusal("diff w.json", 3, "'diff'");
-  expectRefusal("run w.json --trace=t.json", 3, "'--trace'");
   expectRefusal("run w.json --machine xcvc1902", 3, "'xcvc1902'");
   expectRefusal("run w.json --machine npu1", 3, "GPU kernels are not supported on machine 'npu1'");
   expectRefusal("compile add.mlir --machine h100 --emit aie", 3, "'aie'");

@@ -169,7 +169,8 @@ PointResult Batch::simulateHere(size_t point) {
                                  .reference = each.reference,
                                  .stepLimit = each.stepLimit,
                                  .samples = each.samples,
-                                 .defersFiles = command_ == report::Command::Estimate});
+                                 .defersFiles = command_ == report::Command::Estimate,
+                                 .threads = 1});
   return resultOf(command_ == report::Command::Run ? job.run().report : job.estimate());
 }
 

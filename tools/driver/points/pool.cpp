@@ -29,12 +29,6 @@ namespace {
 
 using Status = PointResult::Status;
 
-size_t usableCores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
-}
-
 /// The child ends itself at the timeout, by the default action of SIGALRM.
 void confine(pid_t parent, double timeoutSeconds) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -113,6 +107,12 @@ class Child {
 };
 
 }  // namespace
+
+size_t usableCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
+  return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
+}
 
 void runInProcesses(std::span<const size_t> tasks, const BatchOptions& options,
                     const std::function<PointResult(size_t)>& work,

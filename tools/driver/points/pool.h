@@ -9,6 +9,9 @@
 
 namespace tilegauge::driver {
 
+/// Those that this process may run on.
+size_t usableCores();
+
 /// Does `work` for each task in a process of its own, as SystemC has one kernel and a crash must end one task
 /// only. What `work` throws becomes a result. `done` is called in this process, in the order in which they
 /// finish. No child outlives the call or this process.
