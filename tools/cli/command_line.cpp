@@ -70,9 +70,10 @@ class Parser {
     addSettings(machines);
     addText(machines, "--json", line_.json, "FILE", "Write JSON there, or for - to stdout");
 
-    app_.add_subcommand("explain", "List the rules, or show one with an example and its cure")
-        ->add_option("RULE", line_.operands, "A rule, such as data-race")
-        ->type_name("");
+    CLI::App& explain =
+        *app_.add_subcommand("explain", "List the rules, or show one with an example and its cure");
+    explain.add_option("RULE", line_.operands, "A rule, such as data-race")->type_name("");
+    addText(explain, "--out", line_.out, "DIR", "Write the example's files there");
   }
 
   std::optional<CommandLine> parse(std::vector<std::string> words) {
@@ -144,7 +145,8 @@ class Parser {
                      "Show every core and DMA channel, and each tile's memory map");
     PictureLine& pictures = line_.pictures;
     addText(command, "--trace", pictures.trace, "FILE", "Write a timeline there, for Perfetto");
-    addText(command, "--trace-tiles", pictures.traceTiles, "LIST", "Keep the timeline to these SMs or tiles");
+    addText(command, "--trace-tiles", pictures.traceTiles, "LIST",
+            "Keep the timeline to these SMs, tiles or columns: 0,4-7 or COLUMN:ROW");
     addText(command, "--trace-cycles", pictures.traceCycles, "FROM:TO", "Keep the timeline to these cycles");
     addStepLimit(command);
   }

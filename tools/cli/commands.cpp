@@ -150,7 +150,7 @@ Exit machines(const CommandLine& line) {
 
 Exit dispatch(const CommandLine& line) {
   if (line.command == "machines") return machines(line);
-  if (line.command == "explain") return explain(line.operands);
+  if (line.command == "explain") return explain(line.operands, line.out);
   if (line.command == "check") return check(line);
   if (line.command == "sweep") return sweep(line);
   if (line.command == "correlate") return correlate(line);

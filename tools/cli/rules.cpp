@@ -2,7 +2,7 @@
 
 namespace tilegauge::cli {
 
-Exit explain(const std::vector<std::string>& /*operands*/) {
+Exit explain(const std::vector<std::string>& /*operands*/, const std::string& /*out*/) {
   throw Unsupported({}, "command 'explain' is not supported");
 }
 

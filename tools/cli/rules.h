@@ -9,8 +9,8 @@
 
 namespace tilegauge::cli {
 
-/// `tilegauge explain [RULE]`.
-Exit explain(const std::vector<std::string>& operands);
+/// `tilegauge explain [RULE] [--out DIR]`.
+Exit explain(const std::vector<std::string>& operands, const std::string& out);
 
 /// The values of --rule, each RULE=off|warning|error. Throws InputError.
 std::map<std::string, driver::RuleLevel> readRuleLevels(const std::vector<std::string>& words);

@@ -4,9 +4,11 @@
 
 #include "isa/base/machine_file.h"
 #include "isa/base/unread.h"
+#include "sim/timeline.h"
 #include "tools/driver/bound_input.h"
 #include "tools/driver/data/output.h"
 #include "tools/driver/family/family.h"
+#include "tools/driver/family/model.h"
 #include "tools/driver/family/unfused.h"
 #include "tools/driver/plan/bare.h"
 #include "tools/driver/plan/export.h"
@@ -45,7 +47,12 @@ struct Job::State : BoundInput {
   }
 
   Report startReport(Command command) const {
-    return {command, {path}, machine.name, options.settings, plan.verdict};
+    return {.command = command,
+            .inputs = {path},
+            .machine = machine.name,
+            .settings = options.settings,
+            .verdict = plan.verdict,
+            .model = target ? modelOf(machine) : ""};
   }
 
   /// The machine's rules, as far as they can be applied without a workload.
@@ -70,32 +77,43 @@ struct Job::State : BoundInput {
     return verdict;
   }
 
+  void reach(const Report& soFar, std::string_view activity) const {
+    if (options.checkpoint) options.checkpoint(soFar, activity);
+  }
+
   /// Adds the verdict, the counters and the time to the report.
   sim::Outcome simulate(Report& report) const {
     const bool hasValues = report.command == Command::Run;
+    const bool hasTime = !requireTarget().isReference();
+    const double clockMhz = machine.parameters.at("clock_mhz").values.at(0);
     const auto threads = static_cast<uint32_t>(options.threads == 0 ? usableCores() : options.threads);
-    sim::Outcome outcome = requireTarget().simulate(plan, {.values = hasValues,
-                                                           .stepLimit = options.stepLimit,
-                                                           .print = options.print,
-                                                           .timeline = options.timeline,
-                                                           .proceed = options.proceed,
-                                                           .threads = threads});
-    report.isPartial = outcome.interrupted;
+    sim::Timeline* timeline = hasTime ? options.timeline : nullptr;
+    reach(report, hasTime ? "compiling" : "running on the host");
+    if (timeline != nullptr) timeline->beginRun(clockMhz);
+    sim::Outcome outcome = target->simulate(plan, {.values = hasValues,
+                                                   .stepLimit = options.stepLimit,
+                                                   .print = options.print,
+                                                   .timeline = timeline,
+                                                   .proceed = options.proceed,
+                                                   .threads = threads});
+    if (timeline != nullptr) timeline->endRun(outcome);
     report.verdict.append(outcome.verdict);
+    if (outcome.interrupted) report::markPartial(report, "simulating");
     const sim::Profile total = report::sumOf(outcome.calls);
     report.counters = total.counters;
-    if ((outcome.finished || outcome.interrupted) && !target->isReference()) {
-      report.timing = {machine.parameters.at("clock_mhz").values.at(0), total, outcome.calls,
-                       copiesOf(plan, hasValues && outcome.finished ? &outcome.buffers : nullptr)};
-      if (outcome.finished)
-        report.timing->fusions =
-            compareWithUnfused(plan, machine, outcome, options.stepLimit, report.verdict);
+    if (!hasTime || !(outcome.finished || outcome.interrupted)) return outcome;
+    report.timing = {clockMhz, total, outcome.calls,
+                     copiesOf(plan, hasValues && outcome.finished ? &outcome.buffers : nullptr)};
+    if (outcome.finished && !plan.fusions.empty()) {
+      reach(report, "timing the launches without fusion");
+      report.timing->fusions = compareWithUnfused(plan, machine, outcome, options.stepLimit, report.verdict);
     }
     return outcome;
   }
 
   Report estimate() const {
     Report report = startReport(Command::Estimate);
+    report.isFull = !options.samples;
     requireCalls();
     if (!report.verdict.hasError()) simulate(report);
     report.verdict.notChecked.push_back({"values, races and unwritten reads", "these need `run`"});
@@ -104,12 +122,20 @@ struct Job::State : BoundInput {
 
   void judge(const sim::Outcome& outcome, Report& report) const {
     if (!outcome.finished) {
-      report.verdict.notChecked.push_back(
-          {"values and time", outcome.interrupted ? "the run was interrupted" : "an error stopped the run"});
+      report.verdict.notChecked.push_back({"values and time", "an error stopped the run"});
       return;
     }
+    reach(report, "comparing values");
     compareWithExpectations(plan, outcome.buffers, report);
-    if (!target->isReference()) compareWithReference(plan, outcome.buffers, options.reference, report);
+    if (target->isReference()) return;
+    reach(report, "comparing values with the host reference");
+    compareWithReference(plan, outcome.buffers, options.reference, report);
+  }
+
+  /// Whether a call takes contents that tilegauge made up.
+  bool hasSeededInputs() const {
+    return isBare &&
+           std::ranges::any_of(plan.steps, [](const Step& step) { return !buffersOf(step.call).empty(); });
   }
 
   Input input;
@@ -128,6 +154,7 @@ Job::~Job() = default;
 Report Job::check() const {
   const State& job = *state_;
   Report report = job.startReport(Command::Check);
+  job.reach(report, "checking");
   if (!report.verdict.hasError())
     report.verdict.append(job.isBare ? job.checkBare() : job.requireTarget().check(job.plan));
   report.verdict.notChecked.push_back(
@@ -136,6 +163,8 @@ Report Job::check() const {
 }
 
 Report Job::estimate() const {
+  // A timeline cannot be begun twice.
+  if (state_->options.timeline != nullptr) return state_->whole().estimate();
   try {
     return state_->estimate();
   } catch (const UnreadContents&) {
@@ -162,8 +191,9 @@ Run Job::run(const std::string& folder) const {
     }
     outcome = job.simulate(run.report);
   }
+  if (outcome.interrupted) return run;
   job.judge(outcome, run.report);
-  if (job.isBare && !outcome.buffers.empty()) noteSeededInputs(run.report.verdict, job.path);
+  if (job.hasSeededInputs() && !outcome.buffers.empty()) noteSeededInputs(run.report.verdict, job.path);
   for (auto& [name, buffer] : outcome.buffers) {
     if (!job.plan.names.contains(name)) continue;
     if (!folder.empty()) writeNpy(fileOf(name), buffer.tensor.type, buffer.tensor.data);

@@ -29,6 +29,8 @@ struct Input {
   std::string path;
   /// If given, the file is not read.
   std::optional<std::string> contents;
+  /// By path, the text of programs that a workload names. Those files are not read.
+  std::map<std::string, std::string> programs;
 };
 
 enum class RuleLevel { Off, Warning, Error };
@@ -56,11 +58,13 @@ struct Options {
   uint32_t threads = 0;
   /// By rule, in place of the severity that it has.
   std::map<std::string, RuleLevel> rules;
+  /// Is told the report so far, and what comes next ("compiling"), before work that `proceed` cannot end.
+  std::function<void(const report::Report&, std::string_view)> checkpoint;
 };
 
 struct Run {
   report::Report report;
-  /// Each buffer of the workload, afterwards. Elements that nothing wrote are zero.
+  /// Each buffer of the workload, afterwards. Elements that nothing wrote are zero. Empty for a partial run.
   std::map<std::string, Tensor> buffers;
 };
 

@@ -42,6 +42,12 @@ std::string_view nameOf(Command command) {
   return command == Command::Run ? "run" : command == Command::Check ? "check" : "estimate";
 }
 
+void markPartial(Report& report, std::string_view activity) {
+  report.isPartial = true;
+  report.verdict.notChecked.push_back(
+      {"all that was still to come", "it was interrupted while " + std::string(activity)});
+}
+
 sim::Profile sumOf(const std::vector<sim::CallOutcome>& calls) {
   sim::Profile total;
   for (const sim::CallOutcome& call : calls) {
@@ -77,10 +83,16 @@ Limit limitOf(const sim::Profile& profile) {
 
 Report merge(const std::vector<Report>& reports) {
   if (reports.size() == 1) return reports.front();
-  Report merged{
-      .command = Command::Check, .machine = reports.at(0).machine, .settings = reports.at(0).settings};
+  Report merged{.command = reports.at(0).command,
+                .machine = reports[0].machine,
+                .settings = reports[0].settings,
+                .model = reports[0].model};
   for (const Report& report : reports) {
     if (report.machine != merged.machine) merged.machine.clear();
+    if (report.model != merged.model) merged.model.clear();
+    merged.isPartial |= report.isPartial;
+    merged.isCutShort |= report.isCutShort;
+    merged.silenced.insert(merged.silenced.end(), report.silenced.begin(), report.silenced.end());
     merged.inputs.push_back(report.inputs.at(0));
     Verdict verdict = report.verdict;
     for (NotChecked& gap : verdict.notChecked) gap.what = merged.inputs.back() + ": " + gap.what;

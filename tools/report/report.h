@@ -69,7 +69,17 @@ struct Report {
   bool isPartial = false;
   /// Changes whenever the machine's parameters or its model of time do. Empty without a machine.
   std::string model;
+  /// An estimate that was told to time all of the work.
+  bool isFull = false;
+  /// The findings of rules that are turned off, and those that the input says it expects.
+  std::vector<Finding> silenced;
+  /// An error stopped the work short of its result, and its rule is now off or a warning: there is no
+  /// verdict.
+  bool isCutShort = false;
 };
+
+/// Says that the work was ended early, while it was doing this: "compiling", "simulating".
+void markPartial(Report& report, std::string_view activity);
 
 /// "run", "check", "estimate" or "equiv".
 std::string_view nameOf(Command command);
@@ -90,7 +100,7 @@ struct Limit {
 };
 Limit limitOf(const sim::Profile& profile);
 
-/// One report for the checks of several inputs.
+/// One report for several inputs. It has their verdicts, and no time.
 Report merge(const std::vector<Report>& reports);
 
 }  // namespace tilegauge::report
