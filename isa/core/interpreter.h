@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <span>
@@ -103,7 +104,8 @@ class Interpreter {
   void coarsenTouches();
 
   /// Takes the last request as done, and runs to the next, or until about `budget` instructions have run.
-  const Request& resume(uint64_t budget);
+  /// `goesOn` is asked now and then, which changes nothing. False counts as the end of the budget.
+  const Request& resume(uint64_t budget, const std::function<bool()>& goesOn = {});
 
   /// The model's, and then the locals: what an ExternalArgument counts.
   std::span<const Memory> memories() const;
@@ -114,6 +116,8 @@ class Interpreter {
   /// Each place once.
   std::span<const Guess> guesses() const;
   Tally tally() const;
+  /// What the other has run counts in this one's `tally` too. Both have the same program and costs.
+  void addTallyOf(const Interpreter& other);
 
  private:
   std::unique_ptr<Execution> execution_;

@@ -13,6 +13,8 @@
 namespace tilegauge::core {
 namespace {
 
+constexpr uint64_t kStepsBetweenQuestions = 1 << 18;
+
 /// So that a budget bounds the host's time, long instructions count for more than one.
 uint64_t stepsOf(const Program& program, const Dataflow::Node& node) {
   const Instruction& instruction = *node.instruction;
@@ -161,7 +163,7 @@ void Execution::setRounding(numeric::Rounding mode) {
   for (const size_t step : roundingSteps_) code_[step].form.rounding = mode;
 }
 
-const Request& Execution::resume(uint64_t budget) {
+const Request& Execution::resume(uint64_t budget, const std::function<bool()>& goesOn) {
   request.cycles = 0;
   request.touches = {};
   if (request.kind == Request::Kind::End || request.kind == Request::Kind::Fault) return request;
@@ -169,8 +171,11 @@ const Request& Execution::resume(uint64_t budget) {
   setRounding(rounding);
   log.clear();
   repetition.forget();
-  lastStep = steps + std::min(budget, ~steps);
-  next_ = next_->run(next_, values.data(), marks.data(), *this);
+  const uint64_t end = steps + std::min(budget, ~steps);
+  do {
+    lastStep = goesOn ? steps + std::min(end - steps, kStepsBetweenQuestions) : end;
+    next_ = next_->run(next_, values.data(), marks.data(), *this);
+  } while (request.kind == Request::Kind::BudgetUsed && steps < end && goesOn());
   request.touches = log.collect();
   return request;
 }
@@ -247,6 +252,11 @@ Tally Execution::tally() const {
   return tally;
 }
 
+void Execution::addTallyOf(const Execution& other) {
+  for (size_t i = 0; i < blocks.size(); ++i) blocks[i].executions += other.blocks[i].executions;
+  for (size_t i = 0; i < loops.size(); ++i) loops[i].entries += other.loops[i].entries;
+}
+
 Interpreter::Interpreter(const Program& program, const Costs& costs, std::span<const Memory> memories,
                          bool hasValues, numeric::Rounding rounding)
     : execution_(std::make_unique<Execution>(program, costs, memories, hasValues, rounding)) {}
@@ -255,11 +265,14 @@ Interpreter::~Interpreter() = default;
 
 void Interpreter::restart(std::span<const Memory> memories) { execution_->restart(memories); }
 void Interpreter::coarsenTouches() { execution_->hasCoarseTouches = true; }
-const Request& Interpreter::resume(uint64_t budget) { return execution_->resume(budget); }
+const Request& Interpreter::resume(uint64_t budget, const std::function<bool()>& goesOn) {
+  return execution_->resume(budget, goesOn);
+}
 std::span<const Memory> Interpreter::memories() const { return execution_->memories; }
 numeric::Rounding& Interpreter::rounding() { return execution_->rounding; }
 uint64_t Interpreter::steps() const { return execution_->steps; }
 std::span<const Guess> Interpreter::guesses() const { return execution_->guesses; }
 Tally Interpreter::tally() const { return execution_->tally(); }
+void Interpreter::addTallyOf(const Interpreter& other) { execution_->addTallyOf(*other.execution_); }
 
 }  // namespace tilegauge::core

@@ -40,8 +40,9 @@ class Execution {
             numeric::Rounding rounding);
 
   void restart(std::span<const Memory> shared);
-  const Request& resume(uint64_t budget);
+  const Request& resume(uint64_t budget, const std::function<bool()>& goesOn);
   Tally tally() const;
+  void addTallyOf(const Execution& other);
 
   /// At the end of a block.
   void charge(BlockState& block) {
