@@ -8,13 +8,18 @@
 #include "isa/base/error.h"
 #include "isa/base/text.h"
 #include "models/aie/engine/deadlock.h"
+#include "models/aie/engine/memory/host_transfers.h"
 
 namespace tilegauge::aie {
 namespace {
 
-std::string nameOf(const Design& design, const ChannelId& channel) {
+/// The sequence ends by its own time, which the latency of a stream can leave behind the scheduler's.
+constexpr Cycle kMostLag = 1 << 16;
+
+/// " @in", if the design names the channel.
+std::string suffixOf(const Design& design, const ChannelId& channel) {
   const auto named = design.channelNames.find(channel);
-  return toString(channel) + (named == design.channelNames.end() ? "" : " " + named->second.name);
+  return named == design.channelNames.end() ? "" : " " + named->second.name;
 }
 
 }  // namespace
@@ -59,7 +64,8 @@ Unit::Identity Array::identity(std::string name, Reason asSupplier, size_t index
 
 Array::Array(const Spec& spec, const Configuration& configuration, HostMemory& host,
              const sim::Options& options, Verdict& verdict, Tracer* tracer)
-    : roster_(rosterOf(spec, configuration, options.values)),
+    : configuration_(configuration),
+      roster_(rosterOf(spec, configuration, options.values)),
       scheduler_(options.stepLimit, configuration.design.location),
       network_(spec, configuration, scheduler_),
       tiles_(spec, configuration, options.values),
@@ -79,8 +85,9 @@ Array::Array(const Spec& spec, const Configuration& configuration, HostMemory& h
     locks_.emplace_back(design, i, scheduler_, spec.lockCycles);
   for (const ChannelId& id : roster_.channels) {
     const Reason asSupplier = id.direction == Direction::S2MM ? Reason::Input : Reason::Output;
-    const auto added = channels_.try_emplace(id, identity(nameOf(design, id), asSupplier, units_.size()),
-                                             setting_, id, controller_.slotsOf(id.tile), controller_);
+    const auto added =
+        channels_.try_emplace(id, identity(toString(id) + suffixOf(design, id), asSupplier, units_.size()),
+                              setting_, id, controller_.slotsOf(id.tile), controller_);
     units_.push_back(&added.first->second);
   }
   for (const Core& core : design.cores) {
@@ -89,6 +96,34 @@ Array::Array(const Spec& spec, const Configuration& configuration, HostMemory& h
     units_.push_back(&processors_.back());
   }
   units_.push_back(&controller_);
+  if (options.timeline != nullptr) openTracks(*options.timeline);
+}
+
+void Array::openTracks(sim::Timeline& timeline) {
+  Tracks& tracks = tracks_.emplace(timeline, setting_.design.name);
+  tracks.addController(controller_);
+  std::multimap<TileId, std::pair<Unit*, std::string>> byTile;
+  for (Processor& processor : processors_) byTile.insert({processor.core().tile, {&processor, "core"}});
+  for (auto& [id, channel] : channels_) {
+    const std::string_view direction = id.direction == Direction::S2MM ? "S2MM" : "MM2S";
+    byTile.insert(
+        {id.tile, {&channel, fmt::format("{} {}{}", direction, id.index, suffixOf(setting_.design, id))}});
+  }
+  for (const auto& [tile, named] : byTile) tracks.add(*named.first, tile, named.second);
+}
+
+/// The words that have passed the shims stand for the work.
+void Array::watch(const sim::Progress& progress) {
+  if (!progress.isWatched() && !tracks_) return;
+  scheduler_.setPulse([this, &progress, whole = hostWordsOf(configuration_)] {
+    const Cycle now = scheduler_.now();
+    if (tracks_) tracks_->flush(std::max(controller_.time(), now - std::min(now, kMostLag)));
+    double moved = 0;
+    for (const auto& [id, channel] : channels_) {
+      if (setting_.spec.kindOf(id.tile) == TileKind::Shim) moved += static_cast<double>(channel.wordsMoved);
+    }
+    progress.report(cycles(), moved, whole);
+  });
 }
 
 Cycle Array::cycles() const {
@@ -114,6 +149,8 @@ std::optional<Finding> Array::runSequence() {
   } catch (const Fault& fault) {
     refuseDoubt();
     return fault.finding;
+  } catch (const sim::Interrupted&) {
+    isInterrupted_ = true;
   }
   if (!isDeadlocked) return std::nullopt;
   return explainDeadlock(controller_, std::span(units_).subspan(channels_.size(), processors_.size()),
@@ -145,11 +182,15 @@ void Array::refuseDoubt() const {
   }
 }
 
-bool Array::run() {
+bool Array::run(const sim::Progress& progress) {
   std::vector<Finding>& findings = setting_.verdict.findings;
   const size_t earlier = findings.size();
+  watch(progress);
   std::optional<Finding> fault = runSequence();
-  if (!fault) controller_.checkTransfers();
+  const bool isDeadlocked = fault && fault->rule == "deadlock";
+  if (tracks_)
+    tracks_->close(cycles(), controller_.hasEnded() ? "idle" : isDeadlocked ? "deadlock" : "stopped");
+  if (controller_.hasEnded()) controller_.checkTransfers();
   std::ranges::move(controller_.findings(), std::back_inserter(findings));
   for (const Semaphore& lock : locks_) {
     if (std::optional<Finding> overflow = lock.overflow()) findings.push_back(std::move(*overflow));

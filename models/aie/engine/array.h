@@ -2,9 +2,10 @@
 
 #include <deque>
 
+#include "models/aie/engine/tracks.h"
 #include "models/aie/engine/units/controller.h"
 #include "models/aie/engine/units/processor.h"
-#include "sim/outcome.h"
+#include "sim/progress.h"
 
 namespace tilegauge::aie {
 
@@ -15,7 +16,8 @@ class Array {
         Verdict& verdict, Tracer* tracer);
 
   /// Runs the sequence, and adds what it finds to the verdict. False if the sequence did not end.
-  bool run();
+  bool run(const sim::Progress& progress);
+  bool isInterrupted() const { return isInterrupted_; }
 
   const Setting& setting() const { return setting_; }
   const Controller& controller() const { return controller_; }
@@ -33,12 +35,15 @@ class Array {
 
   static Roster rosterOf(const Spec& spec, const Configuration& configuration, bool hasValues);
   Unit::Identity identity(std::string name, Reason asSupplier, size_t index) const;
+  void openTracks(sim::Timeline& timeline);
+  void watch(const sim::Progress& progress);
   /// Returns the error that ended it early.
   std::optional<Finding> runSequence();
   std::optional<core::Guess> worstGuess() const;
   /// Throws Unsupported if the model may have missed or made up what a core does.
   void refuseDoubt() const;
 
+  const Configuration& configuration_;
   Roster roster_;
   Scheduler scheduler_;
   Network network_;
@@ -51,6 +56,8 @@ class Array {
   std::deque<Processor> processors_;
   /// By index: the channels, the cores and the controller.
   std::vector<const Unit*> units_;
+  std::optional<Tracks> tracks_;
+  bool isInterrupted_ = false;
 };
 
 }  // namespace tilegauge::aie

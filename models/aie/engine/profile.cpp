@@ -9,6 +9,7 @@
 
 #include "isa/aie/kernel.h"
 #include "isa/base/text.h"
+#include "isa/pattern/saturating.h"
 
 namespace tilegauge::aie {
 namespace {
@@ -128,7 +129,42 @@ std::vector<sim::MemoryMap> memoryOf(const Spec& spec, const Design& design) {
   return maps;
 }
 
+int32_t rowsOf(const Spec& spec) { return 1 + spec.memoryRows + spec.coreRows; }
+
+/// A tile works while its core does. One without a core is as busy as its busiest channel.
+std::vector<sim::TileLoad> tilesOf(const Array& array) {
+  const Spec& spec = array.setting().spec;
+  std::vector<sim::TileLoad> tiles = idleTilesOf(spec, array.setting().design);
+  const auto busyAt = [&](TileId id) -> Cycle& { return tiles.at(id.column * rowsOf(spec) + id.row).busy; };
+  const auto busyOf = [&](const Unit& unit) {
+    return unit.cyclesUntil(array.cycles())[static_cast<size_t>(Reason::Busy)];
+  };
+  for (const auto& [id, channel] : array.channels()) {
+    if (spec.contains(id.tile)) busyAt(id.tile) = std::max(busyAt(id.tile), busyOf(channel));
+  }
+  for (const Processor& processor : array.processors()) busyAt(processor.core().tile) = busyOf(processor);
+  return tiles;
+}
+
 }  // namespace
+
+std::vector<sim::TileLoad> idleTilesOf(const Spec& spec, const Design& design) {
+  std::map<TileId, uint64_t> bytes;
+  for (const Core& core : design.cores) bytes[core.tile] = std::max<int64_t>(0, core.stackBytes);
+  for (const TileBuffer& buffer : design.buffers)
+    bytes[buffer.tile] = pattern::plus(bytes[buffer.tile], buffer.type.bytes());
+  std::vector<sim::TileLoad> tiles;
+  for (int32_t column = 0; column < spec.columns; ++column) {
+    for (int32_t row = 0; row < rowsOf(spec); ++row) {
+      const TileKind kind = spec.kindOf({column, row});
+      tiles.push_back({.place = {static_cast<uint32_t>(column), static_cast<uint32_t>(row)},
+                       .kind = std::string(nameOf(kind)),
+                       .bytes = bytes[{column, row}],
+                       .capacity = static_cast<uint64_t>(spec.of(kind).memoryBytes)});
+    }
+  }
+  return tiles;
+}
 
 sim::CallOutcome profileOf(const Array& array) {
   const Spec& spec = array.setting().spec;
@@ -138,7 +174,8 @@ sim::CallOutcome profileOf(const Array& array) {
                            .profile = {.cycles = cycles, .stalls = stallsOf(array)},
                            .memory = memoryOf(spec, design),
                            .assumptions = assumptionsOf(array),
-                           .loadCycles = spec.cyclesOf(spec.loadNs)};
+                           .loadCycles = spec.cyclesOf(spec.loadNs),
+                           .tiles = tilesOf(array)};
   addArithmetic(array, call.profile);
   addTraffic(array, call.profile);
 

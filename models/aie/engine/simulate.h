@@ -10,7 +10,8 @@
 namespace tilegauge::aie {
 
 /// Loads each configuration onto a fresh array and runs its sequence, one after the other, on the same host
-/// buffers. All are complete and have no error. Without values, a host buffer need not be bound.
+/// buffers. All are complete. Without values, a host buffer need not be bound. If one has an error, nothing
+/// runs, and the outcome has a call with only `tiles` for each that is out of memory.
 sim::Outcome simulate(const Spec& spec, std::span<const Configuration> calls, const Buffers& buffers,
                       const sim::Options& options);
 

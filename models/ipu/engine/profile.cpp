@@ -48,6 +48,18 @@ sim::StepProfile rowOf(std::string kind, const Traffic& traffic, uint64_t Traffi
   return row;
 }
 
+sim::MemoryMap fullestTileOf(const Schedule& schedule, const MemoryPlan& memory) {
+  uint64_t address = memory.tiles[memory.fullest].code;
+  sim::MemoryMap map{
+      fmt::format("tile {}", memory.fullest), schedule.spec.tileBytes, {{"code and stacks", 0, address}}};
+  for (const uint32_t part : memory.fullestParts) {
+    const Variable& variable = schedule.graph.variables[schedule.parts[part].variable];
+    map.allocations.push_back({variable.name, address, schedule.bytesAt(part), variable.location});
+    address += allocatedBytes(schedule, part);
+  }
+  return map;
+}
+
 class Profiler {
  public:
   Profiler(const LoadedGraph& loaded, const Sequencer& sequencer)
@@ -56,23 +68,17 @@ class Profiler {
         memory_(loaded.memory),
         sequencer_(sequencer),
         tally_(sequencer.tally()),
+        call_(footprintOf(loaded)),
         lines_(tally_.lines),
         transfers_(spec_.tiles) {}
 
   sim::CallOutcome run() && {
-    const Graph& graph = schedule_.graph;
-    call_.entry = graph.name;
-    call_.placement = graph.placement.empty()
-                          ? fmt::format("{} of {} tiles", schedule_.tiles.size(), spec_.tiles)
-                          : graph.placement;
-    call_.assumptions = graph.assumptions;
     call_.assumptions.insert(call_.assumptions.end(), tally_.assumptions.begin(), tally_.assumptions.end());
     for (size_t number = 0; number < schedule_.steps.size(); ++number) {
       if (tally_.steps[number].executions > 0) addStep(number);
     }
     addTotals();
     addSpreads();
-    if (!schedule_.tiles.empty()) addMemoryMap();
     return std::move(call_);
   }
 
@@ -184,22 +190,11 @@ class Profiler {
     for (const Tile tile : schedule_.tiles) {
       compute[tile] = sequencer_.tiles().spentOn(tile, Tiles::Work::Compute);
       memory[tile] = memory_.tiles[tile].bytes();
+      call_.tiles[tile].busy = compute[tile];
     }
     call_.spreads = {spreadOf("compute", "cycles", compute), spreadOf("exchange", "cycles", transfers_),
                      spreadOf("memory", "B", memory)};
     std::erase_if(call_.spreads, [](const sim::Spread& spread) { return spread.tiles == 0; });
-  }
-
-  void addMemoryMap() {
-    uint64_t address = memory_.tiles[memory_.fullest].code;
-    sim::MemoryMap map{
-        fmt::format("tile {}", memory_.fullest), spec_.tileBytes, {{"code and stacks", 0, address}}};
-    for (const uint32_t part : memory_.fullestParts) {
-      const Variable& variable = schedule_.graph.variables[schedule_.parts[part].variable];
-      map.allocations.push_back({variable.name, address, schedule_.bytesAt(part), variable.location});
-      address += allocatedBytes(schedule_, part);
-    }
-    call_.memory.push_back(std::move(map));
   }
 
   const Schedule& schedule_;
@@ -218,6 +213,22 @@ class Profiler {
 };
 
 }  // namespace
+
+sim::CallOutcome footprintOf(const LoadedGraph& loaded) {
+  const Schedule& schedule = *loaded.schedule;
+  const Spec& spec = schedule.spec;
+  const Graph& graph = schedule.graph;
+  sim::CallOutcome call = {
+      .entry = graph.name, .placement = graph.placement, .assumptions = graph.assumptions};
+  if (call.placement.empty())
+    call.placement = fmt::format("{} of {} tiles", schedule.tiles.size(), spec.tiles);
+  if (!schedule.tiles.empty()) call.memory.push_back(fullestTileOf(schedule, loaded.memory));
+  call.tiles.reserve(spec.tiles);
+  for (uint32_t tile = 0; tile < spec.tiles; ++tile)
+    call.tiles.push_back({.place = {tile}, .kind = "tile", .capacity = spec.tileBytes});
+  for (const Tile tile : schedule.tiles) call.tiles[tile].bytes = loaded.memory.tiles[tile].bytes();
+  return call;
+}
 
 sim::CallOutcome profileOf(const LoadedGraph& loaded, const Sequencer& sequencer) {
   return Profiler(loaded, sequencer).run();

@@ -11,50 +11,51 @@
 #include "isa/ipu/steps.h"
 #include "isa/ipu/wording.h"
 #include "models/ipu/engine/deciding.h"
-#include "models/ipu/spec/step_cost.h"
 
 namespace tilegauge::ipu {
 namespace {
 
 using Work = Tiles::Work;
 
-/// Against the step limit: a step, each of its vertices and tiles, and the bytes that count as one.
-constexpr uint64_t kStepsOfAStep = 100;
-constexpr uint64_t kStepsOfATile = 20;
-constexpr uint64_t kBytesPerStep = 16;
-
 }  // namespace
 
 Sequencer::Sequencer(const Schedule& schedule, HostMemory& host, const sim::Options& options,
-                     Verdict& verdict)
+                     const sim::Progress& progress, sim::Crew& crew, Verdict& verdict)
     : schedule_(schedule),
       hasValues_(options.values),
       verdict_(verdict),
-      limit_(options.stepLimit),
+      progress_(progress),
+      forecast_(schedule),
+      limit_(options.stepLimit, [this] { progress_.report(tiles_.latest(), done_, forecast_.whole()); }),
       tiles_(schedule.spec, schedule.tiles),
       memories_(schedule, host,
                 hasValues_ ? std::vector(schedule.graph.variables.size(), true)
                            : decidingVariables(schedule.graph)),
       history_(schedule),
-      vertices_(schedule, hasValues_, memories_, history_, limit_, verdict),
+      computeSets_(schedule, hasValues_, memories_, history_, limit_, crew, verdict),
+      tracks_(options.timeline, schedule, tiles_),
       tally_{std::vector<StepTally>(schedule.steps.size())} {}
 
 bool Sequencer::run() {
-  bool isFinished = true;
+  bool hasFault = false;
   try {
+    limit_.pulse();
     for (const uint32_t number : schedule_.program) {
       runStep(number);
       memories_.retire(number);
     }
   } catch (Fault& fault) {
     report(verdict_, std::move(fault.finding));
-    isFinished = false;
+    hasFault = true;
+  } catch (const sim::Interrupted&) {
+    isInterrupted_ = true;
   }
   tally_.cycles = tiles_.finish();
-  collectLines();
-  for (const Location& location : vertices_.workers().guesses())
+  tracks_.close();
+  collectLines(hasFault);
+  for (const Location& location : computeSets_.workers().guesses())
     assume(location, "the path of a vertex: a branch goes each way in turn, and a loop has one trip");
-  return isFinished;
+  return !hasFault && !isInterrupted_;
 }
 
 void Sequencer::runAll(std::span<const uint32_t> steps) {
@@ -64,18 +65,19 @@ void Sequencer::runAll(std::span<const uint32_t> steps) {
 /// Says whether the step writes anything that has bytes.
 bool Sequencer::begin(uint32_t number) {
   const ScheduledStep& step = schedule_.steps[number];
-  ++tally_.steps[number].executions;
   limit_.spend(kStepsOfAStep + kStepsOfATile * (step.vertices.size() + step.traffic.tiles.size()),
                step.step->location);
+  ++tally_.steps[number].executions;
   return memories_.prepare(step);
 }
 
 void Sequencer::runStep(uint32_t number) {
   const ScheduledStep& step = schedule_.steps[number];
   const Location& location = step.step->location;
+  const double doneAfter = done_ + forecast_.workOf(number);
   const bool writes = begin(number);
   const auto runCopy = [&](const Copy& copy) {
-    transfer(step.traffic);
+    transfer(step);
     if (!writes) return;
     const auto [exchanged, copied, host] = step.traffic.bytes;
     limit_.spend((exchanged + copied + host) / kBytesPerStep, location);
@@ -98,10 +100,11 @@ void Sequencer::runStep(uint32_t number) {
   };
   std::visit(Overloaded{[&](const ComputeSet&) { compute(number); }, runCopy,
                         [&](const Repeat& loop) { repeat(number, loop.count); }, runIf, runWhile,
-                        [&](const Sync&) { tiles_.sync(); },
+                        [&](const Sync&) { sync(location); },
                         [&](const WriteUndef& undefined) { memories_.forget(undefined); },
                         [&](const CycleCount& count) { readCounters(step, count); }},
              step.step->action);
+  done_ = doneAfter;
   if (!writes) return;
   ++writes_;
   if (hasValues_) history_.record(number, tiles_.latest());
@@ -112,7 +115,7 @@ void Sequencer::repeat(uint32_t number, int64_t count) {
   const auto runTrip = [&] {
     limit_.spend(kStepsOfATile, step.step->location);
     runAll(step.bodies[0]);
-    tiles_.controlAll(schedule_.spec.loopCycles);
+    control(step.step->location);
   };
   if (count <= 0) return;
   const uint64_t writes = writes_;
@@ -127,6 +130,7 @@ void Sequencer::repeat(uint32_t number, int64_t count) {
   runTrip();
   const uint64_t times = count - 2;
   tiles_.repeat(clocks, times);
+  tracks_.drawTrips(times, step.step->location);
   for (size_t i = 0; i < before.size(); ++i) {
     for (const auto field : {&StepTally::executions, &StepTally::slowest, &StepTally::all}) {
       uint64_t& now = tally_.steps[number + i].*field;
@@ -136,35 +140,51 @@ void Sequencer::repeat(uint32_t number, int64_t count) {
 }
 
 void Sequencer::compute(uint32_t number) {
-  const ScheduledStep& step = schedule_.steps[number];
   StepTally& tally = tally_.steps[number];
   uint64_t slowest = 0;
-  for (auto placed = step.vertices.begin(); placed != step.vertices.end();) {
-    const Tile tile = placed->vertex->tile;
-    Supervisor supervisor(schedule_.spec);
-    std::pair<uint64_t, const Vertex*> longest = {0, placed->vertex};
-    for (; placed != step.vertices.end() && placed->vertex->tile == tile; ++placed) {
-      const VertexCost cost = vertices_.run(step, *placed);
-      supervisor.run(cost);
-      if (cost.cycles > longest.first) longest = {cost.cycles, placed->vertex};
-    }
-    const uint64_t cycles = supervisor.cycles();
-    tiles_.work(tile, Work::Compute, cycles);
-    tally.all += cycles;
-    if (cycles <= slowest) continue;
-    slowest = cycles;
-    tally.culprit = longest.second;
+  const auto charge = [&](const TileCost& cost) {
+    tiles_.work(cost.longest->tile, Work::Compute, cost.cycles);
+    tally.all += cost.cycles;
+    if (cost.cycles <= slowest) return;
+    slowest = cost.cycles;
+    tally.culprit = cost.longest;
+  };
+  const auto pulse = [&](double share) {
+    progress_.report(tiles_.latest(), done_ + share * forecast_.workOf(number), forecast_.whole());
+  };
+  try {
+    computeSets_.run(number, static_cast<uint64_t>(forecast_.workOf(number)), charge, pulse);
+  } catch (const sim::Interrupted&) {
+    --tally.executions;
+    throw;
+  } catch (const Fault&) {
+    tracks_.drawComputeSet(number);
+    throw;
   }
   tally.slowest += slowest;
+  tracks_.drawComputeSet(number);
 }
 
-void Sequencer::transfer(const Traffic& traffic) {
+void Sequencer::transfer(const ScheduledStep& step) {
+  const Traffic& traffic = step.traffic;
   for (const Traffic::OfTile& each : traffic.tiles) tiles_.work(each.tile, Work::Copy, each.copyCycles);
+  tracks_.drawMoves("copy", step, &Traffic::OfTile::copiedBytes);
   if (traffic.exchangeCycles == 0) return;
-  tiles_.sync();
+  sync(step.step->location);
   for (const Traffic::OfTile& each : traffic.tiles) {
     if (each.transferCycles > 0) tiles_.work(each.tile, Work::Exchange, traffic.exchangeCycles);
   }
+  tracks_.drawMoves("exchange", step, &Traffic::OfTile::receivedBytes);
+}
+
+void Sequencer::sync(const Location& location) {
+  tiles_.sync();
+  tracks_.drawSync(location);
+}
+
+void Sequencer::control(const Location& location) {
+  tiles_.controlAll(schedule_.spec.loopCycles);
+  tracks_.drawControl(location);
 }
 
 void Sequencer::readCounters(const ScheduledStep& step, const CycleCount& count) {
@@ -174,13 +194,14 @@ void Sequencer::readCounters(const ScheduledStep& step, const CycleCount& count)
   }
   for (const PartUse& use : step.uses)
     tiles_.work(schedule_.partAt(use.part).tile, Work::Counter, schedule_.spec.counterCycles);
+  tracks_.drawControl(step.step->location);
 }
 
 /// Empty if the run lacks its value.
 std::optional<bool> Sequencer::test(uint32_t number, const View& predicate) {
   const ScheduledStep& step = schedule_.steps[number];
-  transfer(step.traffic);
-  tiles_.controlAll(schedule_.spec.loopCycles);
+  transfer(step);
+  control(step.step->location);
   const Place place = placeOf(schedule_.layouts, predicate.variable, predicate.elements.offset);
   const Region* region = memories_.at(place);
   const int64_t width = schedule_.layouts[predicate.variable].width();
@@ -203,21 +224,24 @@ void Sequencer::assume(const Location& location, std::string_view what) {
     tally_.assumptions.push_back(std::move(assumption));
 }
 
-void Sequencer::collectLines() {
+/// How far other tiles had come at a fault depends on the threads, so their instructions cannot count then.
+void Sequencer::collectLines(bool hasFault) {
   const Graph& graph = schedule_.graph;
   std::map<uint32_t, uint64_t> functions;
   for (const StepTally& step : tally_.steps) {
     if (step.culprit == nullptr) continue;
     const Codelet& codelet = graph.codelets[step.culprit->codelet];
     // Only a function that the user wrote has lines of its own.
-    if (codelet.isLibrary || codelet.fields.empty() || !graph.placement.empty()) {
+    if (codelet.isLibrary || codelet.fields.empty() || !graph.placement.empty() || hasFault) {
       const Location& place = locationAt(graph, step.culprit->location);
       tally_.lines[{place.file, place.line}] += step.slowest;
     } else {
       functions[step.culprit->codelet] += step.slowest;
     }
   }
-  for (const auto& [codelet, cycles] : functions) vertices_.workers().addLines(codelet, cycles, tally_.lines);
+  if (!functions.empty()) computeSets_.gatherTallies();
+  for (const auto& [codelet, cycles] : functions)
+    computeSets_.workers().addLines(codelet, cycles, tally_.lines);
 }
 
 }  // namespace tilegauge::ipu

@@ -114,10 +114,11 @@ NotChecked uncheckedBudget(const Graph& graph) {
 }
 
 void runCall(const LoadedGraph& loaded, HostMemory& host, const sim::Options& options,
-             sim::Outcome& outcome) {
+             const sim::Progress& progress, sim::Crew& crew, sim::Outcome& outcome) {
   const Schedule& schedule = *loaded.schedule;
-  Sequencer sequencer(schedule, host, options, outcome.verdict);
+  Sequencer sequencer(schedule, host, options, progress, crew, outcome.verdict);
   outcome.finished = sequencer.run();
+  outcome.interrupted = sequencer.isInterrupted();
   outcome.calls.push_back(profileOf(loaded, sequencer));
   if (options.values) inspectHost(schedule, sequencer.history(), host, options, outcome);
   if (!loaded.mayExceedBudget) return;
@@ -139,11 +140,16 @@ sim::Outcome runCalls(const Spec& spec, std::span<const Graph> calls, const Buff
     outcome.verdict.append(graphs.emplace_back(load(spec, graph)).verdict);
   }
   outcome.finished = !outcome.verdict.hasError();
+  for (const LoadedGraph& loaded : graphs) {
+    if (loaded.schedule && loaded.memory.tiles[loaded.memory.fullest].bytes() > spec.tileBytes)
+      outcome.calls.push_back(footprintOf(loaded));
+  }
   if (!outcome.finished) return outcome;
 
   HostMemory host(buffers);
+  sim::Crew crew(options.threads);
   for (const LoadedGraph& loaded : graphs) {
-    runCall(loaded, host, options, outcome);
+    runCall(loaded, host, options, sim::Progress(options, outcome.calls.size(), calls.size()), crew, outcome);
     if (outcome.finished) continue;
     sim::noteStopped(outcome, calls.size());
     break;

@@ -12,7 +12,8 @@ namespace tilegauge::ipu {
 Verdict check(const Spec& spec, std::span<const Graph> calls, const Buffers& buffers);
 
 /// Applies the same rules, and runs the graphs one after the other if they pass. Host variables are
-/// `buffers`. Throws Unsupported past a limit.
+/// `buffers`. If they do not pass, the outcome has a call with no time for each that overflows a tile. Throws
+/// Unsupported past a limit.
 sim::Outcome simulate(const Spec& spec, std::span<const Graph> calls, const Buffers& buffers,
                       const sim::Options& options);
 

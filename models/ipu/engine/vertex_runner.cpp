@@ -9,25 +9,18 @@
 #include "isa/pattern/addresses.h"
 
 namespace tilegauge::ipu {
-namespace {
 
-/// Against the step limit.
-constexpr uint64_t kLibraryCyclesPerStep = 8;
-
-}  // namespace
-
-VertexRunner::VertexRunner(const Schedule& schedule, bool hasValues, Memories& memories, History& history,
-                           StepLimit& limit, Verdict& verdict)
+VertexRunner::VertexRunner(const Schedule& schedule, bool hasValues, const Memories& memories,
+                           StepLimit& limit)
     : schedule_(schedule),
       hasValues_(hasValues),
       memories_(memories),
-      history_(history),
       limit_(limit),
-      verdict_(verdict),
       workers_(schedule, hasValues, limit),
       behaviours_(schedule.graph.codelets.size()) {}
 
-VertexCost VertexRunner::run(const ScheduledStep& step, const PlacedVertex& placed) {
+VertexCost VertexRunner::run(const ScheduledStep& step, const PlacedVertex& placed, VertexNotes& notes) {
+  notes_ = &notes;
   const Vertex& vertex = *placed.vertex;
   places_ = std::span(step.fields).subspan(placed.firstField, vertex.fields.size());
   fields_.clear();
@@ -61,14 +54,14 @@ void VertexRunner::runLibrary(const Vertex& vertex) {
     finding.message = fmt::format("{}: {}", describe(graph, vertex), finding.message);
     finding.locations = {where};
     if (finding.severity == Severity::Error) fail(std::move(finding), undefined);
-    report(verdict_, std::move(finding));
+    notes_->warnings.push_back(std::move(finding));
   }
   for (size_t f = 0; !undefined && f < places_.size(); ++f) {
     const auto [part, offset, size] = places_[f];
     if (codelet.fields[f].direction == Direction::Output && size > 0)
       memories_.at(part)->mark({static_cast<int64_t>(offset), static_cast<int64_t>(size)}, 0);
   }
-  if (!settleOutputs(codelet) && undefined) history_.record(vertex, *undefined);
+  if (!settleOutputs(codelet) && undefined) notes_->undefinedReads.emplace_back(&vertex, *undefined);
 }
 
 uint64_t VertexRunner::runFunction(const Vertex& vertex) {
@@ -81,12 +74,12 @@ uint64_t VertexRunner::runFunction(const Vertex& vertex) {
     fail(std::move(fault.finding), undefinedTouch(vertex));
   }
   if (settleOutputs(codelet) || !hasValues_) return cycles;
-  if (const auto undefined = undefinedTouch(vertex)) history_.record(vertex, *undefined);
+  if (const auto undefined = undefinedTouch(vertex)) notes_->undefinedReads.emplace_back(&vertex, *undefined);
   return cycles;
 }
 
 void VertexRunner::fail(Finding finding, const std::optional<UndefinedRead>& undefined) const {
-  if (undefined && finding.rule == "uninitialized-read") history_.explain(undefined->element, finding);
+  if (undefined && finding.rule == "uninitialized-read") notes_->toExplain = undefined->element;
   throw Fault{std::move(finding)};
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "isa/ipu/library.h"
@@ -14,16 +15,25 @@
 
 namespace tilegauge::ipu {
 
-/// Runs vertices on the memory of their tiles.
+/// What vertices have to say, beside their values and their time.
+struct VertexNotes {
+  std::vector<Finding> warnings;
+  /// What each made its undefined outputs from.
+  std::vector<std::pair<const Vertex*, UndefinedRead>> undefinedReads;
+  /// The undefined element that their fault is about.
+  std::optional<Element> toExplain;
+};
+
+/// Runs vertices on the memory of their tiles, and changes nothing else. So one runner for each thread can
+/// work on different tiles at once.
 class VertexRunner {
  public:
-  VertexRunner(const Schedule& schedule, bool hasValues, Memories& memories, History& history,
-               StepLimit& limit, Verdict& verdict);
+  VertexRunner(const Schedule& schedule, bool hasValues, const Memories& memories, StepLimit& limit);
 
   /// Throws Fault.
-  VertexCost run(const ScheduledStep& step, const PlacedVertex& placed);
+  VertexCost run(const ScheduledStep& step, const PlacedVertex& placed, VertexNotes& notes);
 
-  const Workers& workers() const { return workers_; }
+  Workers& workers() { return workers_; }
 
  private:
   void runLibrary(const Vertex& vertex);
@@ -38,16 +48,15 @@ class VertexRunner {
 
   const Schedule& schedule_;
   bool hasValues_;
-  Memories& memories_;
-  History& history_;
+  const Memories& memories_;
   StepLimit& limit_;
-  Verdict& verdict_;
   Workers workers_;
   /// For each codelet, once it has run.
   std::vector<Behaviour> behaviours_;
   /// The marks of every input that is all defined.
   std::vector<uint8_t> noMarks_;
   /// Of the present vertex.
+  VertexNotes* notes_ = nullptr;
   std::span<const FieldPlace> places_;
   std::vector<core::Memory> fields_;
 };

@@ -64,7 +64,10 @@ uint64_t Workers::runOne(core::Interpreter& interpreter, const Vertex& vertex, i
   const uint64_t before = interpreter.steps();
   interpreter.restart(memories_);
   interpreter.rounding() = numeric::Rounding::NearestEven;
-  const core::Request& request = interpreter.resume(limit_.left());
+  const core::Request& request = interpreter.resume(limit_.left(), [this] {
+    limit_.pulse();
+    return true;
+  });
   const Location& where = request.kind == Kind::End ? codelet.location : program.locations[request.location];
   limit_.spend(interpreter.steps() - before + program.registers.size() / 16, where);
 
@@ -107,6 +110,15 @@ void Workers::fail(const Vertex& vertex, int32_t worker, Finding finding) const 
   finding.message = fmt::format("{}{}: {}", prefix, describe(graph, vertex), finding.message);
   finding.locations.push_back(noted(locationAt(graph, vertex.location), "in this vertex"));
   throw Fault{std::move(finding)};
+}
+
+void Workers::takeTalliesOf(Workers& other) {
+  functions_.merge(other.functions_);
+  for (const auto& [codelet, function] : other.functions_) {
+    for (const auto& [kept, interpreter] : function.interpreters)
+      functions_.at(codelet).interpreters.at(kept).addTallyOf(interpreter);
+  }
+  other.functions_.clear();
 }
 
 void Workers::addLines(uint32_t codelet, uint64_t cycles, sim::LineWeights& weights) const {

@@ -27,6 +27,8 @@ class Workers {
   std::span<const WorkerTouch> touches() const { return touches_; }
   /// Where data that the run lacks decided a path. Each place once.
   std::span<const Location> guesses() const { return guesses_; }
+  /// Afterwards, the vertices that `other` ran count as its own. Both have values.
+  void takeTalliesOf(Workers& other);
   /// Shares `cycles` among the lines of a codelet, as its instructions took their time.
   void addLines(uint32_t codelet, uint64_t cycles, sim::LineWeights& weights) const;
 

@@ -32,8 +32,10 @@ Traffic broadcastOf(const Spec& spec, Tile source, std::span<const Tile> tiles, 
   const TileTraffic word = {exchangedBytes(bytes), exchangedBytes(bytes)};
   const uint64_t cycles = transferCycles(spec, word, word, 0);
   traffic.tiles.reserve(tiles.size());
-  for (const Tile tile : tiles)
-    traffic.tiles.push_back({.tile = tile, .transferCycles = cycles, .messages = 1});
+  for (const Tile tile : tiles) {
+    traffic.tiles.push_back(
+        {.tile = tile, .transferCycles = cycles, .messages = 1, .receivedBytes = tile == source ? 0 : bytes});
+  }
   traffic.exchangeCycles = spec.exchangeCycles + cycles;
   traffic.bytes.exchanged = bytes * (tiles.size() - 1);
   return traffic;
@@ -86,6 +88,7 @@ void TrafficMeter::count(const Move& move, ElementSet& sent, Traffic::Bytes& byt
   Port& receiver = portOf(move.to.tile);
   if (move.from.tile == move.to.tile) {
     bytes.copied += size;
+    receiver.bytes.copied += size;
     // One element is spread as a fill would.
     const bool isOneRun = move.toStride == move.length &&
                           (move.fromStride == move.length || (move.fromStride == 0 && move.length == 1));
@@ -93,6 +96,7 @@ void TrafficMeter::count(const Move& move, ElementSet& sent, Traffic::Bytes& byt
     return;
   }
   bytes.exchanged += size;
+  receiver.bytes.exchanged += size;
   receiver.traffic.received += wordsOf(move.length, move.rows, move.toStride, width);
   const bool isOneRun = move.rows == 1 || move.fromStride == move.length;
   receiver.messagesReceived.push_back({move.from.variable, static_cast<uint32_t>(move.from.element),
@@ -141,8 +145,9 @@ void TrafficMeter::finish(Traffic& traffic) {
     }
     const uint64_t cycles = transferCycles(spec_, port.traffic, partner.traffic, shared);
     longest = std::max(longest, cycles);
-    traffic.tiles.push_back(
-        {tile, copyCycles(spec_, port.copied), cycles, port.messagesSent + port.messagesReceived.size()});
+    traffic.tiles.push_back({tile, copyCycles(spec_, port.copied), cycles,
+                             port.messagesSent + port.messagesReceived.size(), port.bytes.copied,
+                             port.bytes.exchanged});
   }
   if (longest > 0) traffic.exchangeCycles = spec_.exchangeCycles + longest;
   for (const Tile tile : used_) ports_[tile] = {};

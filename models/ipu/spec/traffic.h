@@ -20,6 +20,8 @@ struct Traffic {
     uint64_t copyCycles = 0;
     uint64_t transferCycles = 0;
     uint64_t messages = 0;
+    uint64_t copiedBytes = 0;
+    uint64_t receivedBytes = 0;
   };
   struct Bytes {
     /// What tiles receive from other tiles.
@@ -64,6 +66,8 @@ class TrafficMeter {
     bool isUsed = false;
     uint64_t copied = 0;
     TileTraffic traffic;
+    /// Without what rounds a run up to words.
+    Traffic::Bytes bytes;
     uint64_t messagesSent = 0;
     std::vector<Message> messagesReceived;
   };

@@ -8,6 +8,7 @@ namespace tilegauge::aie {
 namespace {
 
 constexpr uint64_t kStepsBetweenPatrols = 1 << 20;
+constexpr uint64_t kStepsBetweenPulses = 1 << 15;
 
 }  // namespace
 
@@ -27,6 +28,10 @@ void Scheduler::activate(Process& process, Cycle now) {
   }
   poked_.clear();
 
+  if (steps_ >= nextPulse_ && !isStopped_) {
+    nextPulse_ = steps_ + kStepsBetweenPulses;
+    if (pulse_) pulse_();
+  }
   if (isStopped_ || (steps_ - patrolledAt_ < kStepsBetweenPatrols && steps_ <= stepLimit_)) return;
   patrolledAt_ = steps_;
   patrol_();

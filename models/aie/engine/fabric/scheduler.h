@@ -59,6 +59,8 @@ class Scheduler {
 
   /// Returns when nothing can move, or after `stop`. Calls `patrol` now and then, between steps.
   void run(std::function<void()> patrol);
+  /// Has `pulse` called between steps too, and far more often. It may throw, and changes nothing.
+  void setPulse(std::function<void()> pulse) { pulse_ = std::move(pulse); }
   void stop();
 
  private:
@@ -68,11 +70,13 @@ class Scheduler {
   uint64_t stepLimit_;
   Location where_;
   std::function<void()> patrol_;
+  std::function<void()> pulse_;
   std::vector<Process*> poked_;
   size_t processes_ = 0;
   Cycle now_ = 0;
   uint64_t steps_ = 0;
   uint64_t patrolledAt_ = 0;
+  uint64_t nextPulse_ = 0;
   bool isStopped_ = false;
 };
 

@@ -67,6 +67,7 @@ class Terminal {
   void pass(int64_t words, const Passage& passage, Reason waited) {
     unit.charge(waited, passage.start);
     unit.charge(Reason::Busy, passage.due);
+    unit.drawBytes(words * kWordBytes);
     unit.charge(Reason::Dram, passage.end);
     wordsMoved += words;
     offer->words -= words;

@@ -24,4 +24,20 @@ ReasonCycles Unit::cyclesUntil(Cycle end) const {
   return cycles;
 }
 
+void Unit::draw(Reason reason, Cycle until) const {
+  const Activity now = activity(reason == Reason::Busy);
+  if (reason == Reason::Busy) return track_->add({now.work, time_, until, false, now.location});
+  drawStall(kReasonNames[static_cast<size_t>(reason)], until, now.location);
+}
+
+void Unit::drawRest(Cycle end, std::string_view wait) const {
+  const Activity now = activity(false);
+  drawStall(now.isDone ? "idle" : wait, end, now.isDone ? nullptr : now.location);
+}
+
+void Unit::drawStall(std::string_view reason, Cycle until, const Location* location) const {
+  track_->add({kReasonNames[static_cast<size_t>(Reason::Launch)], time_, std::min(until, launchEnd()), true});
+  track_->add({reason, std::max(time_, launchEnd()), until, true, location});
+}
+
 }  // namespace tilegauge::aie

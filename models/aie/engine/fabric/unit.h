@@ -9,6 +9,7 @@
 #include "isa/aie/tile.h"
 #include "isa/base/location.h"
 #include "models/aie/engine/fabric/scheduler.h"
+#include "sim/track_writer.h"
 #include "sim/vector_clock.h"
 
 namespace tilegauge::aie {
@@ -75,6 +76,15 @@ class Unit : public Process {
     Cycle launchEnd = 0;
   };
 
+  /// What it is at, for a timeline.
+  struct Activity {
+    /// The name of its busy cycles.
+    std::string_view work;
+    const Location* location = nullptr;
+    /// It has nothing left to do.
+    bool isDone = false;
+  };
+
   explicit Unit(Identity identity) : clock(identity.clockWidth), identity_(std::move(identity)) {}
 
   const std::string& name() const { return identity_.name; }
@@ -98,17 +108,33 @@ class Unit : public Process {
     if (until <= time_) return;
     const Cycle from = std::max(time_, identity_.launchEnd);
     if (until > from) cycles_[static_cast<size_t>(reason)] += until - from;
+    if (track_ != nullptr) [[unlikely]]
+      draw(reason, until);
     time_ = until;
     lastReason_ = reason;
   }
   /// The reasons of the cycles up to `end`, which they sum to.
   ReasonCycles cyclesUntil(Cycle end) const;
 
+  /// From now on, all that it is charged appears on the track.
+  void drawOn(sim::TrackWriter& track) { track_ = &track; }
+  /// Follows the charge for moving them.
+  void drawBytes(uint64_t bytes) {
+    if (track_ != nullptr) track_->addBytes(bytes);
+  }
+  /// Draws the wait that the end of the call cuts short, under that name.
+  void drawRest(Cycle end, std::string_view wait) const;
+
   /// The events of all units that are known to have come before its present.
   sim::VectorClock clock;
 
  private:
+  virtual Activity activity(bool isBusy) const = 0;
+  void draw(Reason reason, Cycle until) const;
+  void drawStall(std::string_view reason, Cycle until, const Location* location) const;
+
   Identity identity_;
+  sim::TrackWriter* track_ = nullptr;
   Cycle time_ = 0;
   ReasonCycles cycles_{};
   Reason lastReason_ = Reason::Idle;

@@ -5,32 +5,17 @@
 
 #include "isa/base/text.h"
 #include "isa/core/interpreter.h"
+#include "models/aie/engine/memory/host_transfers.h"
 
 namespace tilegauge::aie {
 namespace {
 
 /// For each host buffer, the channels whose tasks name it.
 std::map<std::string, std::set<ChannelId>> usersOfHostBuffers(const Configuration& configuration) {
-  std::map<std::pair<TileId, int64_t>, const Slot*> slots;
-  for (const auto& [tile, ofTile] : configuration.slots) {
-    for (const auto& [id, slot] : ofTile) slots[{tile, id}] = &slot;
-  }
   std::map<std::string, std::set<ChannelId>> users;
-  for (const auto* list : {&configuration.startup, &configuration.instructions}) {
-    for (const controller::Instruction& instruction : *list) {
-      if (const auto* write = std::get_if<controller::WriteSlot>(&instruction.action))
-        slots[{write->tile, write->id}] = &write->slot;
-      const auto* push = std::get_if<controller::Push>(&instruction.action);
-      if (push == nullptr) continue;
-      std::set<int64_t> seen;
-      for (std::optional<int64_t> id = push->slot; id && seen.insert(*id).second;) {
-        const auto found = slots.find({push->channel.tile, *id});
-        if (found == slots.end() || !found->second->hostBuffer) break;
-        users[configuration.design.hostBuffers[*found->second->hostBuffer].name].insert(push->channel);
-        id = found->second->fields.next;
-      }
-    }
-  }
+  forEachHostTransfer(configuration, [&](const HostTransfer& transfer) {
+    users[configuration.design.hostBuffers[*transfer.slot.hostBuffer].name].insert(transfer.push.channel);
+  });
   return users;
 }
 

@@ -192,6 +192,17 @@ size_t Channel::confirmed() {
   return confirmed_;
 }
 
+Unit::Activity Channel::activity(bool isBusy) const {
+  if (state_ == State::BetweenTasks) {
+    const bool isDone = finished_ == tasks_.size();
+    return {.location = isDone ? nullptr : tasks_[finished_].location, .isDone = isDone};
+  }
+  if (state_ == State::Loading && !isBusy) return {.location = tasks_[finished_].location};
+  const Slot& slot = *transfer_.loaded().slot;
+  if (state_ == State::Locking && !isBusy && slot.acquire) return {.location = &slot.acquire->location};
+  return {offer ? "transfer" : "descriptor", &slot.location};
+}
+
 Wait Channel::waitForTask(const Outlook& outlook) const {
   Wait wait;
   wait.add(outlook.willStart(id_));

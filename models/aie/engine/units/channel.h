@@ -64,6 +64,7 @@ class Channel : public Unit, public Terminal {
   void take(const Parcel& parcel) override { transfer_.write(parcel); }
   void finish() override;
 
+  Activity activity(bool isBusy) const override;
   bool startTask();
   void load();
   bool lockAndOffer();

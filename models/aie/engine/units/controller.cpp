@@ -182,6 +182,15 @@ bool Controller::execute(const controller::ResetChannel& reset) {
   return true;
 }
 
+Unit::Activity Controller::activity(bool) const {
+  using Action = decltype(controller::Instruction::action);
+  static constexpr std::array<std::string_view, std::variant_size_v<Action>> kNames = {
+      "write register", "write descriptor", "free descriptor", "start task",
+      "take token",     "write memory",     "set lock",        "reset channel"};
+  if (next_ == program_.size()) return {.isDone = true};
+  return {kNames[program_[next_]->action.index()], &location()};
+}
+
 bool Controller::force() {
   if (std::holds_alternative<controller::Sync>(program_[next_]->action)) return false;
   isForced_ = true;

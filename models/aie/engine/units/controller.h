@@ -51,6 +51,7 @@ class Controller : public Unit, public Outlook {
   bool execute(const controller::SetLock& set);
   bool execute(const controller::ResetChannel& reset);
 
+  Activity activity(bool isBusy) const override;
   auto channelsOf(TileId tile) const;
   const Location& location() const { return program_[next_]->location; }
   void warnOfReuse(TileId tile, int32_t slot, std::string_view deed);

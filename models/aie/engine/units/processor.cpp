@@ -81,7 +81,9 @@ void Processor::step() {
 
 void Processor::runAhead() {
   request_ = &interpreter_.resume(kBudget);
+  isServing_ = false;
   charge(Reason::Busy, time() + request_->cycles);
+  isServing_ = true;
   requestedAt_ = std::max(time(), launchEnd());
   setting_.scheduler.spend(interpreter_.steps() - std::exchange(steps_, interpreter_.steps()) +
                            kRequestSteps);
@@ -256,6 +258,18 @@ std::optional<Wait> Processor::wait(const Outlook& outlook) const {
     }
   }
   return wait;
+}
+
+Unit::Activity Processor::activity(bool isBusy) const {
+  if (request_ == nullptr) return {.isDone = true};
+  if (!isBusy) return {.location = &location(), .isDone = request_->kind == Kind::End};
+  if (isServing_ && request_->kind == Kind::Call)
+    return {core_.program->externals[request_->external].name, &location()};
+  if (isServing_) return {request_->port == core::Port::Cascade ? "cascade" : "stream", &location()};
+  // Of all the lines since the last request, a store says most of what they were for.
+  const auto store = std::ranges::find_if(request_->touches, [](const auto& t) { return t.touch.isWrite; });
+  const uint32_t place = store == request_->touches.end() ? request_->location : store->location;
+  return {"compute", &core_.program->locations[place]};
 }
 
 bool Processor::mayWrite(TileId, size_t buffer) const {

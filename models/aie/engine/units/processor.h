@@ -43,6 +43,7 @@ class Processor : public Unit {
     Kernel::Effects effects;
   };
 
+  Activity activity(bool isBusy) const override;
   void runAhead();
   ByteRange rangeOf(const core::Touch& touch) const;
   void record(const core::Touch& touch, uint32_t location);
@@ -72,6 +73,7 @@ class Processor : public Unit {
 
   /// Null if it is to run on.
   const core::Request* request_ = nullptr;
+  bool isServing_ = false;
   bool isBlocked_ = false;
   bool hasYielded_ = false;
   bool hasWorked_ = false;

@@ -155,9 +155,9 @@ Configuration Rig::configured(const Spec& spec) const {
   return configuration;
 }
 
-sim::Outcome Rig::run(const Spec& spec, bool hasValues) const {
+sim::Outcome Rig::runWith(const Spec& spec, const sim::Options& options) const {
   const Configuration configuration = configured(spec);
-  return simulate(spec, {&configuration, 1}, buffers, {.values = hasValues});
+  return simulate(spec, {&configuration, 1}, buffers, options);
 }
 
 Spec npu1(const std::vector<std::string>& settings) { return readSpec(loadMachine("npu1", settings)); }

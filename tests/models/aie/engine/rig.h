@@ -40,7 +40,10 @@ class Rig {
   void await(const ChannelId& channel);
 
   Configuration configured(const Spec& spec) const;
-  sim::Outcome run(const Spec& spec, bool hasValues = true) const;
+  sim::Outcome run(const Spec& spec, bool hasValues = true) const {
+    return runWith(spec, {.values = hasValues});
+  }
+  sim::Outcome runWith(const Spec& spec, const sim::Options& options) const;
 
   Design design = {.sequence = std::vector<sequence::Step>()};
   Buffers buffers;
