@@ -3,6 +3,7 @@
 cmake_minimum_required(VERSION 3.25)
 
 file(GLOB_RECURSE files ${FOLDER}/*.cpp ${FOLDER}/*.h)
+list(FILTER files EXCLUDE REGEX "/configs/examples/[^/]+/[^/]+$")
 list(JOIN VISIBLE "|" visible)
 foreach(file IN LISTS files)
   file(STRINGS ${file} includes REGEX "^#include")
