@@ -1,9 +1,11 @@
 #include "compiler-bridge/host/jit.h"
 
 #include <fmt/format.h>
+#include <llvm/ADT/ScopeExit.h>
 #include <llvm/ExecutionEngine/Orc/JITTargetMachineBuilder.h>
 #include <llvm/Support/DynamicLibrary.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <mlir/Dialect/Utils/IndexingUtils.h>
 #include <mlir/ExecutionEngine/ExecutionEngine.h>
 #include <mlir/ExecutionEngine/OptUtils.h>
@@ -12,10 +14,10 @@
 
 #include <bit>
 #include <csetjmp>
-#include <cstdlib>
 
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/host/guards.h"
+#include "compiler-bridge/host/heap.h"
 #include "compiler-bridge/host/lower.h"
 #include "compiler-bridge/host/to_llvm.h"
 
@@ -48,12 +50,31 @@ bool finishes(void (*function)(void**), void** arguments) {
 }
 // NOLINTEND(modernize-avoid-setjmp-longjmp)
 
-/// Zeroed, so that a program that reads what it never wrote at least repeats itself.
-void* allocate(size_t bytes) {
-  void* memory = std::calloc(std::max<size_t>(bytes, 1), 1);
-  if (!memory)
-    llvm::report_fatal_error(llvm::Twine(fmt::format("no memory for a tensor of {} bytes", bytes)));
-  return memory;
+constexpr std::string_view kAllocateFunction = "tilegauge_allocate";
+constexpr std::string_view kFreeFunction = "tilegauge_free";
+
+/// Under other names, LLVM assumes nothing of fresh memory. It is told that no two buffers overlap.
+void describeMemory(llvm::Module& module) {
+  if (llvm::Function* function = module.getFunction("malloc"); function && function->isDeclaration()) {
+    function->setName(kAllocateFunction);
+    function->setReturnDoesNotAlias();
+  }
+  if (llvm::Function* function = module.getFunction("free"); function && function->isDeclaration())
+    function->setName(kFreeFunction);
+  llvm::Function& entry = *module.getFunction(kHostEntry);
+  for (llvm::Argument& argument : entry.args()) {
+    if (argument.getType()->isPointerTy()) argument.addAttr(llvm::Attribute::NoAlias);
+  }
+  // Its callers would each get a copy to optimise.
+  entry.addFnAttr(llvm::Attribute::NoInline);
+}
+
+/// Folds the structs that stand for memrefs, which only the slower of LLVM's instruction selectors can take.
+llvm::Error dropDescriptors(llvm::Module* module) {
+  for (llvm::Function& function : *module) {
+    for (llvm::BasicBlock& block : function) llvm::SimplifyInstructionsInBlock(&block);
+  }
+  return llvm::Error::success();
 }
 
 /// The same instructions on every x86-64, for newer ones round bf16 in another way.
@@ -122,13 +143,17 @@ HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize
   }
   llvm::sys::DynamicLibrary::LoadLibraryPermanently(TILEGAUGE_FLOAT16_UTILS);
   const mlir::OwningOpRef<mlir::ModuleOp> module = loops.clone();
-  lowerToLlvm(*module);
+  lowerToLlvm(*module, optimize);
   mlir::registerBuiltinDialectTranslation(*loops.getContext());
   mlir::registerLLVMDialectTranslation(*loops.getContext());
 
   const auto level = optimize ? llvm::CodeGenOptLevel::Default : llvm::CodeGenOptLevel::None;
   auto target = makeTarget(level);
-  const auto transformer = mlir::makeOptimizingTransformer(optimize ? 2 : 0, 0, target.get());
+  const auto optimizer = optimize ? mlir::makeOptimizingTransformer(2, 0, target.get()) : dropDescriptors;
+  const auto transformer = [&](llvm::Module* code) {
+    describeMemory(*code);
+    return optimizer(code);
+  };
   const Diagnostics diagnostics(loops.getContext());
   const auto refuse = [&](llvm::Error error) {
     const auto [location, text] = diagnostics.firstError(loops, llvm::toString(std::move(error)));
@@ -147,7 +172,8 @@ HostProgram::HostProgram(mlir::ModuleOp loops, const Entry& entry, bool optimize
     const auto define = [&](std::string_view symbol, auto* function) {
       symbols[name(symbol)] = llvm::orc::ExecutorSymbolDef::fromPtr(function, llvm::JITSymbolFlags::Exported);
     };
-    define("malloc", allocate);
+    define(kAllocateFunction, allocateOnHeap);
+    define(kFreeFunction, releaseFromHeap);
     define(kSeedFunction, +[] { return current.noise.seed; });
     define(kGainFunction, +[] { return current.noise.gain; });
     define(kFaultFunction, stopAtFault);
@@ -173,6 +199,7 @@ HostRun HostProgram::run(std::vector<Tensor> arrays, int64_t stepLimit, Noise no
   auto addresses =
       llvm::map_to_vector(arguments, [](int64_t*& argument) { return static_cast<void*>(&argument); });
   current = {noise, stepLimit};
+  const llvm::scope_exit leavesNothing([] { clearHeap(); });
   if (!finishes(function_, addresses.data())) return {.fault = current.fault};
 
   std::vector<Tensor> outputs;

@@ -25,7 +25,7 @@ struct HostRun {
   int64_t steps = 0;
 };
 
-/// A program of loops, compiled for this CPU. Use it within `runIsolated`: its runs free nothing.
+/// A program of loops, compiled for this CPU. Use it within `runIsolated`, one run at a time.
 class HostProgram {
  public:
   /// Throws Unsupported.

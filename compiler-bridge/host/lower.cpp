@@ -15,8 +15,9 @@
 namespace tilegauge::compiler {
 namespace {
 
+/// The allocator aligns, since rounding an address would hide from LLVM that buffers do not overlap.
 constexpr std::string_view kBufferize =
-    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops "
+    "one-shot-bufferize{bufferize-function-boundaries allow-return-allocs-from-loops buffer-alignment=0 "
     "function-boundary-type-conversion=identity-layout-map},canonicalize,cse";
 
 constexpr std::string_view kToLoops =
@@ -126,6 +127,7 @@ void lowerToLoops(mlir::func::FuncOp function) {
   runPipeline(module, kBufferize);
   freeTemporaries(module);
   copyWithLoops(module);
+  module->walk(lowerLargeReduction);
   runPipeline(module, kToLoops);
   if (llvm::all_of(function.getResultTypes(), llvm::IsaPred<mlir::MemRefType>)) return;
   unsupported(function, "the host cannot return a result whose rank is not known");

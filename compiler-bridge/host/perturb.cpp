@@ -2,12 +2,14 @@
 
 #include <mlir/Dialect/Arith/IR/Arith.h>
 #include <mlir/Dialect/Func/IR/FuncOps.h>
+#include <mlir/Dialect/MemRef/IR/MemRef.h>
 #include <mlir/Dialect/SCF/IR/SCF.h>
 
 #include <cmath>
 #include <random>
 
 #include "compiler-bridge/host/profile.h"
+#include "compiler-bridge/host/to_llvm.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -21,20 +23,49 @@ constexpr int kFloatDigits = 24;
 /// The largest gap between neighbours, relative to them.
 double epsilonOf(int digits) { return std::ldexp(1.0, 1 - digits); }
 
-/// Recomputes one op in f64, disturbs it, and rounds it back.
+/// An op that rounds.
+struct Site {
+  mlir::Operation* op = nullptr;
+  Accumulation accumulation;
+
+  /// Whether it adds to sums so often that nearly all the time is its own.
+  bool isLargeSum() const {
+    return mlir::isa<arith::AddFOp, arith::SubFOp>(op) && accumulation.terms > 1 &&
+           op->getResult(0).getType().getIntOrFloatBitWidth() >= 16 && tripsAround(op) >= kTripsOfLargeSum;
+  }
+
+  /// The product that is only a term of this large sum, and is disturbed with it. It may be null.
+  mlir::Operation* ownProduct() const {
+    if (!isLargeSum()) return nullptr;
+    auto product = op->getOperand(accumulation.termOperand).getDefiningOp<arith::MulFOp>();
+    return product && product->hasOneUse() && product->getBlock() == op->getBlock() ? product : nullptr;
+  }
+
+  /// The innermost loop, if each of its trips adds to another element of this large sum. It may be null.
+  mlir::scf::ForOp rowLoop() const {
+    if (!isLargeSum()) return nullptr;
+    auto loop = op->getParentOfType<mlir::scf::ForOp>();
+    auto load = op->getOperand(1 - accumulation.termOperand).getDefiningOp<mlir::memref::LoadOp>();
+    return load && llvm::is_contained(load.getIndices(), loop.getInductionVar()) ? loop : nullptr;
+  }
+};
+
+/// Recomputes one op more widely, disturbs it, and rounds it back.
 class Perturber {
  public:
-  Perturber(mlir::Operation* op, Value seed, Value gain, std::mt19937& salts)
-      : op_(op),
-        type_(mlir::cast<mlir::FloatType>(op->getResult(0).getType())),
+  Perturber(const Site& site, Value seed, Value gain, std::mt19937& salts)
+      : site_(site),
+        op_(site.op),
+        type_(mlir::cast<mlir::FloatType>(op_->getResult(0).getType())),
         digits_(static_cast<int>(type_.getFPMantissaWidth())),
-        builder_(op->getLoc(), op),
+        builder_(op_->getLoc(), op_),
         salts_(salts),
         step_(numberOfStep(seed)),
         gain_(digits_ >= kFloatDigits ? gain : real(1)) {}
 
-  Value build(Accumulation accumulation) {
-    Value value = computeWide(accumulation);
+  Value build() {
+    if (site_.isLargeSum()) return addToLargeSum();
+    Value value = computeWide(site_.accumulation);
     if (isApproximated(op_)) value = jitter(value, 2 * epsilonOf(std::max(digits_, kFloatDigits)));
     return digits_ >= kDoubleDigits ? jitter(value, 1.5 * epsilonOf(digits_)) : roundAtRandom(value);
   }
@@ -52,11 +83,13 @@ class Perturber {
 
   Value real(double value) { return make<arith::ConstantOp>(builder_.getF64FloatAttr(value)); }
 
-  /// A number that differs for each step of the loops around the op.
+  /// A number that differs for each step of the loops around the op. The elements of a row of large sums
+  /// share it, so that all that follows from it leaves the innermost loop.
   Value numberOfStep(Value seed) {
+    const mlir::scf::ForOp row = site_.rowLoop();
     for (auto loop = op_->getParentOfType<mlir::scf::ForOp>(); loop;
          loop = loop->getParentOfType<mlir::scf::ForOp>()) {
-      if (!loop.getInductionVar().getType().isIndex()) continue;
+      if (loop == row || !loop.getInductionVar().getType().isIndex()) continue;
       const Value index = make<arith::IndexCastOp>(builder_.getI32Type(), loop.getInductionVar());
       seed = make<arith::AddIOp>(seed, make<arith::MulIOp>(index, integer(salts_() | 1)));
     }
@@ -82,6 +115,64 @@ class Perturber {
                    real(centre)));
   }
 
+  double spreadOfTerms() const {
+    return std::min(std::sqrt(site_.accumulation.terms) * epsilonOf(digits_) / 4, 0.5);
+  }
+
+  Value convert(Value value, mlir::Type to) {
+    if (value.getType() == to) return value;
+    const bool narrows = value.getType().getIntOrFloatBitWidth() > to.getIntOrFloatBitWidth();
+    return narrows ? make<arith::TruncFOp>(to, value) : make<arith::ExtFOp>(to, value);
+  }
+
+  /// The value of the leading bit of an f32 or f64. It is finite even for an infinity.
+  Value leadingBitOf(Value value) {
+    const llvm::fltSemantics& format = mlir::cast<mlir::FloatType>(value.getType()).getFloatSemantics();
+    const unsigned width = value.getType().getIntOrFloatBitWidth();
+    const Value exponents = integer(llvm::APFloat::getInf(format).bitcastToAPInt().getZExtValue(), width);
+    const Value largest = integer(llvm::APFloat::getLargest(format).bitcastToAPInt().getZExtValue(), width);
+    const Value bits = make<arith::AndIOp>(make<arith::BitcastOp>(exponents.getType(), value), exponents);
+    return make<arith::BitcastOp>(value.getType(), make<arith::MinSIOp>(bits, largest));
+  }
+
+  /// To round to the nearest after adding this is to round the sum at random: up to half of its last place.
+  Value ditherOf(Value sum) {
+    const Value share = make<arith::MulFOp>(make<arith::SIToFPOp>(builder_.getF64Type(), randomBits()),
+                                            real(std::ldexp(epsilonOf(digits_), -32)));
+    return make<arith::MulFOp>(leadingBitOf(sum), convert(share, type_));
+  }
+
+  /// From f32 to 16 bits, as `roundAtRandom` does from f64.
+  Value halveAtRandom(Value single) {
+    const int dropped = kFloatDigits - digits_;
+    const Value raised = make<arith::AddIOp>(make<arith::BitcastOp>(builder_.getI32Type(), single),
+                                             make<arith::ShRUIOp>(randomBits(), integer(32 - dropped)));
+    if (type_.isBF16()) return cutToBf16(builder_, raised);
+    const Value cut = make<arith::AndIOp>(raised, integer(~uint32_t{0} << dropped));
+    return convert(make<arith::BitcastOp>(single.getType(), cut), type_);
+  }
+
+  /// The same noise in a few ops, without going through f64.
+  Value addToLargeSum() {
+    const mlir::Type wide = digits_ > kFloatDigits ? type_ : builder_.getF32Type();
+    const unsigned termOperand = site_.accumulation.termOperand;
+    const Value sum = convert(op_->getOperand(1 - termOperand), wide);
+    mlir::Operation* product = site_.ownProduct();
+    Value term = product ? make<arith::MulFOp>(convert(product->getOperand(0), wide),
+                                               convert(product->getOperand(1), wide))
+                         : convert(op_->getOperand(termOperand), wide);
+    // As much as rounding a product at random would show.
+    const double ownSpread = product ? 0.6 * epsilonOf(digits_) : 0;
+    const Value factor = convert(jitter(real(1), std::hypot(spreadOfTerms(), ownSpread)), wide);
+    term = make<arith::MulFOp>(term, factor);
+    if (wide == type_) term = make<arith::AddFOp>(term, ditherOf(sum));
+    mlir::Operation* addition = builder_.clone(*op_);
+    addition->setOperand(termOperand, term);
+    addition->setOperand(1 - termOperand, sum);
+    addition->getResult(0).setType(wide);
+    return wide == type_ ? addition->getResult(0) : halveAtRandom(addition->getResult(0));
+  }
+
   Value computeWide(Accumulation accumulation) {
     const mlir::Type f64 = builder_.getF64Type();
     llvm::SmallVector<Value> operands(op_->getOperands());
@@ -95,7 +186,7 @@ class Perturber {
       const double epsilon = epsilonOf(digits_);
       // Nothing wider shows the bias of a sum in f64, so it is given the worst.
       const double bias = digits_ >= kDoubleDigits ? accumulation.terms * epsilon / 8 : 0;
-      term = jitter(term, std::min(std::sqrt(accumulation.terms) * epsilon / 4, 0.5), 1 + bias);
+      term = jitter(term, spreadOfTerms(), 1 + bias);
     }
     mlir::Operation* wide = builder_.clone(*op_);
     wide->setOperands(operands);
@@ -116,6 +207,7 @@ class Perturber {
     return type_.isF32() ? single : make<arith::TruncFOp>(type_, single);
   }
 
+  const Site& site_;
   mlir::Operation* op_;
   mlir::FloatType type_;
   int digits_;
@@ -139,16 +231,18 @@ void perturbRounding(mlir::ModuleOp module) {
   std::mt19937 salts(1);  // NOLINT(bugprone-random-generator-seed): the same input gives the same tolerance.
   for (mlir::func::FuncOp function : module.getOps<mlir::func::FuncOp>()) {
     if (function.isExternal()) continue;
-    std::vector<std::pair<mlir::Operation*, Accumulation>> sites;
+    std::vector<Site> sites;
+    llvm::SmallPtrSet<mlir::Operation*, 8> products;
     function->walk([&](mlir::Operation* op) {
-      if (rounds(op)) sites.emplace_back(op, accumulationOf(op));
+      if (rounds(op)) products.insert(sites.emplace_back(op, accumulationOf(op)).ownProduct());
     });
+    std::erase_if(sites, [&](const Site& site) { return products.contains(site.op); });
     builder.setInsertionPointToStart(&function.front());
     const Value seed = mlir::func::CallOp::create(builder, seedFunction).getResult(0);
     const Value gain = mlir::func::CallOp::create(builder, gainFunction).getResult(0);
-    for (const auto& [op, accumulation] : sites) {
-      op->getResult(0).replaceAllUsesWith(Perturber(op, seed, gain, salts).build(accumulation));
-      op->erase();
+    for (const Site& site : sites) {
+      site.op->getResult(0).replaceAllUsesWith(Perturber(site, seed, gain, salts).build());
+      site.op->erase();
     }
   }
 }

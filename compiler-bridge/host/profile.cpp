@@ -81,6 +81,10 @@ Accumulation accumulationOf(mlir::Operation* op) {
   return {std::max({first, second, 1.0}), first > second ? 1U : 0U};
 }
 
+double tripsAround(mlir::Operation* op) {
+  return tripsAround(op, [](ForOp) { return true; });
+}
+
 double stepsOf(mlir::Operation* op) {
   double inside = 0;
   for (mlir::Region& region : op->getRegions()) {

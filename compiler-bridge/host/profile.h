@@ -23,6 +23,12 @@ struct Accumulation {
 
 Accumulation accumulationOf(mlir::Operation* op);
 
+/// From this many terms in all, the sums of one op are worth more time in compiling them.
+inline constexpr double kTripsOfLargeSum = 1 << 22;
+
+/// An estimate of the trips of all loops around the op.
+double tripsAround(mlir::Operation* op);
+
 /// An estimate of the ops that one execution of this op executes. A `while` counts one round.
 double stepsOf(mlir::Operation* op);
 

@@ -122,10 +122,10 @@ class Evaluation {
     const HostProgram perturbed(*bound_.module, entry_, isWorthOptimizing(profileOf(*bound_.module), runs));
     for (uint32_t i = 0; i < runs + (profile.jumps ? 1 : 0); ++i) {
       const Noise noise = {(i + 1) * 0x9e3779b9U, i < runs ? 1 : kGainForJumps};
-      const HostRun run = perturbed.run(arrays(), 4 * truth.steps, noise);
+      HostRun run = perturbed.run(arrays(), 4 * truth.steps, noise);
       if (!run.outputs) continue;
       for (auto [spread, output] : llvm::zip(spreads, *run.outputs)) {
-        i < runs ? spread.add(output) : spread.addJumps(output, noise.gain);
+        i < runs ? spread.add(std::move(output)) : spread.addJumps(output, noise.gain);
       }
     }
     return spreads;

@@ -2,10 +2,13 @@
 
 #include <mlir/Conversion/MathToLibm/MathToLibm.h>
 #include <mlir/Dialect/Arith/IR/Arith.h>
+#include <mlir/Dialect/Arith/Transforms/Passes.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
+#include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/fp8.h"
 #include "compiler-bridge/frontend/passes.h"
+#include "compiler-bridge/host/loop_order.h"
 #include "compiler-bridge/host/lower.h"
 
 namespace tilegauge::compiler {
@@ -15,8 +18,15 @@ namespace arith = mlir::arith;
 using mlir::Value;
 
 constexpr std::string_view kToLlvm =
-    "arith-expand,memref-expand,convert-scf-to-cf,convert-vector-to-llvm,convert-to-llvm,"
-    "reconcile-unrealized-casts";
+    "arith-expand,memref-expand,convert-scf-to-cf,convert-vector-to-llvm,convert-to-llvm";
+
+/// To verify after each of these passes would take as long as they do. The last step verifies once.
+void runUnverified(mlir::ModuleOp module, std::string_view pipeline) {
+  mlir::PassManager passes(module->getName());
+  passes.enableVerifier(false);
+  addPasses(passes, pipeline);
+  runPasses(passes, module);
+}
 
 Value callForFp8(mlir::ImplicitLocOpBuilder& builder, std::string_view name, mlir::Type fp8, Value operand,
                  mlir::Type result) {
@@ -62,15 +72,59 @@ void callLibm(mlir::ModuleOp module) {
   std::ignore = mlir::applyPatternsGreedily(module, std::move(patterns));
 }
 
+/// Rounds to the nearest even. The NaNs that come from bf16 operands have no bits that this would round.
+void computeBf16InF32(mlir::Operation* op) {
+  if (!mlir::isa<arith::AddFOp, arith::SubFOp, arith::MulFOp, arith::DivFOp>(op)) return;
+  Value result = op->getResult(0);
+  if (!result.getType().isBF16()) return;
+  mlir::ImplicitLocOpBuilder builder(op->getLoc(), op);
+  mlir::Operation* wide = builder.clone(*op);
+  builder.setInsertionPoint(wide);
+  for (mlir::OpOperand& operand : wide->getOpOperands())
+    operand.set(arith::ExtFOp::create(builder, builder.getF32Type(), operand.get()));
+  wide->getResult(0).setType(builder.getF32Type());
+
+  builder.setInsertionPoint(op);
+  const auto number = [&](int64_t value) -> Value {
+    return arith::ConstantIntOp::create(builder, value, 32);
+  };
+  const Value bits = arith::BitcastOp::create(builder, builder.getI32Type(), wide->getResult(0));
+  const Value isOdd =
+      arith::AndIOp::create(builder, arith::ShRUIOp::create(builder, bits, number(16)), number(1));
+  const Value raised =
+      arith::AddIOp::create(builder, arith::AddIOp::create(builder, bits, number(0x7FFF)), isOdd);
+  result.replaceAllUsesWith(cutToBf16(builder, raised));
+  op->erase();
+}
+
+/// LLVM would call a function for each rounding to bf16.
+void expandBf16(mlir::ModuleOp module) {
+  module->walk(computeBf16InF32);
+  mlir::RewritePatternSet patterns(module.getContext());
+  arith::populateExpandBFloat16Patterns(patterns);
+  std::ignore = mlir::applyPatternsGreedily(module, std::move(patterns));
+}
+
 }  // namespace
 
-void lowerToLlvm(mlir::ModuleOp module) {
+Value cutToBf16(mlir::ImplicitLocOpBuilder& builder, Value bits) {
+  const Value upper = arith::ShRUIOp::create(builder, bits, arith::ConstantIntOp::create(builder, 16, 32));
+  return arith::BitcastOp::create(builder, builder.getBF16Type(),
+                                  arith::TruncIOp::create(builder, builder.getI16Type(), upper));
+}
+
+void lowerToLlvm(mlir::ModuleOp module, bool optimize) {
   module.lookupSymbol(kHostEntry)->setAttr("llvm.emit_c_interface", mlir::UnitAttr::get(module.getContext()));
   computeFp8InF32(module);
   module->walk(convertFp8ByCalls);
-  runPipeline(module, "convert-math-to-funcs");
+  runUnverified(module, "convert-math-to-funcs");
   callLibm(module);
-  runPipeline(module, kToLlvm);
+  if (optimize) {
+    blockRows(module);
+    expandBf16(module);
+  }
+  runUnverified(module, kToLlvm);
+  runPipeline(module, "reconcile-unrealized-casts");
 }
 
 }  // namespace tilegauge::compiler

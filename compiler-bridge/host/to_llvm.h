@@ -1,5 +1,6 @@
 #pragma once
 
+#include <mlir/IR/Builders.h>
 #include <mlir/IR/BuiltinOps.h>
 
 #include <string_view>
@@ -11,7 +12,11 @@ namespace tilegauge::compiler {
 inline constexpr std::string_view kWidenFp8 = "tilegauge_widen_fp8";
 inline constexpr std::string_view kNarrowToFp8 = "tilegauge_narrow_to_fp8";
 
+/// The upper half of the bits of an f32.
+mlir::Value cutToBf16(mlir::ImplicitLocOpBuilder& builder, mlir::Value bits);
+
 /// From what `lowerToLoops` gives to the LLVM dialect, with libm for math. The entry gets a C interface.
-void lowerToLlvm(mlir::ModuleOp module);
+/// With `optimize`, it is also made fit for LLVM's vectoriser.
+void lowerToLlvm(mlir::ModuleOp module, bool optimize);
 
 }  // namespace tilegauge::compiler

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <random>
 
-#include "isa/base/element.h"
+#include "isa/base/element_reader.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -12,6 +14,8 @@ namespace {
 constexpr size_t kManySamples = 256;
 constexpr double kMarginOfMany = 3;
 constexpr double kMarginOfFew = 6;
+/// So many elements show what is usual.
+constexpr size_t kEnoughForMedian = 1 << 18;
 
 struct Grain {
   /// The largest gap between neighbours, relative to them.
@@ -34,8 +38,11 @@ Grain grainOf(ElementType type) {
   }
 }
 
-Number elementOf(const Tensor& tensor, size_t index) {
-  return valueOf(tensor.type.element, loadElement(tensor.type.element, tensor.data, index));
+/// How far a value is off, beyond the last place. Zero if that is within what is ignored, or not finite.
+template <typename Real>
+double excessOf(Real got, Real want, const Grain& grain, const Tolerance& ignored) {
+  const auto excess = static_cast<double>(std::abs(got - want) - grain.epsilon * std::abs(want));
+  return std::isfinite(excess) && excess > ignored.atol + ignored.rtol * std::abs(want) ? excess : 0;
 }
 
 /// Up to two digits, which is all that a reader needs.
@@ -49,9 +56,13 @@ double roundedUp(double value) {
 
 Spread::Spread(const Tensor& reference) : reference_(reference) {}
 
-void Spread::add(const Tensor& perturbed) {
+void Spread::add(Tensor perturbed) {
   samples_ += reference_.type.elements();
-  addBeyond(perturbed, {0, grainOf(reference_.type.element).tiny});
+  if (furthest_.empty() && perturbed.type == reference_.type && perturbed.data != reference_.data) {
+    furthest_ = std::move(perturbed.data);
+  } else {
+    addBeyond(perturbed, {0, grainOf(reference_.type.element).tiny});
+  }
 }
 
 void Spread::addJumps(const Tensor& perturbed, double gain) {
@@ -61,42 +72,67 @@ void Spread::addJumps(const Tensor& perturbed, double gain) {
 
 void Spread::addBeyond(const Tensor& perturbed, const Tolerance& ignored) {
   if (perturbed.type != reference_.type || perturbed.data == reference_.data) return;
-  excess_.resize(reference_.type.elements());
+  if (furthest_.empty()) furthest_ = reference_.data;
   const Grain grain = grainOf(reference_.type.element);
-  for (size_t i = 0; i < excess_.size(); ++i) {
-    const Number want = elementOf(reference_, i);
-    const auto excess =
-        static_cast<double>(std::abs(elementOf(perturbed, i) - want) - grain.epsilon * std::abs(want));
-    if (std::isfinite(excess) && excess > ignored.atol + ignored.rtol * std::abs(want))
-      excess_[i] = std::max(excess_[i], excess);
-  }
+  const Tolerance least = {0, grain.tiny};
+  const size_t bytes = bytesOf(reference_.type.element);
+  withElementReader(reference_.type.element, [&](auto read) {
+    for (size_t i = 0; i < furthest_.size() / bytes; ++i) {
+      const auto want = read(reference_.data, i);
+      if (excessOf(read(perturbed.data, i), want, grain, ignored) >
+          excessOf(read(furthest_, i), want, grain, least))
+        std::memcpy(&furthest_[i * bytes], &perturbed.data[i * bytes], bytes);
+    }
+  });
+}
+
+double Spread::usualRatio() const {
+  const Grain grain = grainOf(reference_.type.element);
+  const Tolerance least = {0, grain.tiny};
+  const size_t count = furthest_.empty() ? 0 : reference_.type.elements();
+  const size_t run = std::max<size_t>(count / kEnoughForMedian, 1);
+  std::minstd_rand random(
+      1);  // NOLINT(bugprone-random-generator-seed): the same input gives the same tolerance.
+  std::vector<double> ratios;
+  withElementReader(reference_.type.element, [&](auto read) {
+    for (size_t first = 0; first + run <= count; first += run) {
+      const size_t i = first + random() % run;
+      const auto want = read(reference_.data, i);
+      if (const auto size = static_cast<double>(std::abs(want)); size > 0 && std::isfinite(size))
+        ratios.push_back(excessOf(read(furthest_, i), want, grain, least) / size);
+    }
+  });
+  if (ratios.empty()) return 0;
+  const auto median = ratios.begin() + static_cast<ptrdiff_t>((ratios.size() - 1) / 2);
+  std::ranges::nth_element(ratios, median);
+  return *median;
+}
+
+double Spread::largestRest(double margin, double ratio) const {
+  const Grain grain = grainOf(reference_.type.element);
+  const Tolerance least = {0, grain.tiny};
+  const size_t count = furthest_.empty() ? 0 : reference_.type.elements();
+  return withElementReader(reference_.type.element, [&](auto read) {
+    double largest = grain.tiny;
+    for (size_t i = 0; i < count; ++i) {
+      const auto want = read(reference_.data, i);
+      const auto got = read(furthest_, i);
+      if (margin * std::abs(got - want) <= largest) continue;
+      if (const double excess = excessOf(got, want, grain, least); excess > 0)
+        largest = std::max(largest, margin * excess - ratio * static_cast<double>(std::abs(want)));
+    }
+    return largest;
+  });
 }
 
 Tolerance Spread::tolerance() const {
-  if (!isFloat(reference_.type.element)) return {0, excess_.empty() ? 0 : std::ranges::max(excess_)};
-  const auto magnitude = [&](size_t i) { return static_cast<double>(std::abs(elementOf(reference_, i))); };
-
+  if (!isFloat(reference_.type.element)) return {0, largestRest(1, 0)};
   // The relative part covers the usual element. The absolute part covers what that leaves, as after
   // cancellation.
-  std::vector<double> ratios;
-  for (size_t i = 0; i < excess_.size(); ++i) {
-    if (const double size = magnitude(i); size > 0 && std::isfinite(size))
-      ratios.push_back(excess_[i] / size);
-  }
-  double relative = 0;
-  if (!ratios.empty()) {
-    const auto median = ratios.begin() + static_cast<ptrdiff_t>((ratios.size() - 1) / 2);
-    std::ranges::nth_element(ratios, median);
-    relative = std::min(2 * *median, 0.1);
-  }
   const Grain grain = grainOf(reference_.type.element);
   const double margin = samples_ < kManySamples ? kMarginOfFew : kMarginOfMany;
-  const double rtol = grain.gaps * grain.epsilon + margin * relative;
-  double atol = grain.tiny;
-  for (size_t i = 0; i < excess_.size(); ++i) {
-    if (excess_[i] > 0) atol = std::max(atol, margin * excess_[i] - (rtol - grain.epsilon) * magnitude(i));
-  }
-  return {roundedUp(rtol), roundedUp(atol)};
+  const double rtol = grain.gaps * grain.epsilon + margin * std::min(2 * usualRatio(), 0.1);
+  return {roundedUp(rtol), roundedUp(largestRest(margin, rtol - grain.epsilon))};
 }
 
 }  // namespace tilegauge::compiler

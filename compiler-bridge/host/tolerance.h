@@ -11,7 +11,7 @@ class Spread {
  public:
   explicit Spread(const Tensor& reference);
 
-  void add(const Tensor& perturbed);
+  void add(Tensor perturbed);
 
   /// From a run with `gain` times the noise, takes only the changes that are out of all proportion to it.
   /// They show an element so near a jump that a few ordinary runs may miss it.
@@ -23,10 +23,14 @@ class Spread {
 
  private:
   void addBeyond(const Tensor& perturbed, const Tolerance& ignored);
+  /// The median of the changes, relative to their elements.
+  double usualRatio() const;
+  /// The most that `margin` times a change exceeds `ratio` times its element.
+  double largestRest(double margin, double ratio) const;
 
   const Tensor& reference_;
-  /// For each element, the most that a run differed by, beyond the last place.
-  std::vector<double> excess_;
+  /// For each element, the value of the run that moved it furthest. Empty while none has moved any.
+  std::vector<std::byte> furthest_;
   size_t samples_ = 0;
 };
 

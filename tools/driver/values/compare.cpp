@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 
+#include "isa/base/element_reader.h"
 #include "isa/base/text.h"
 #include "tools/driver/data/contents.h"
 
@@ -13,11 +14,12 @@ namespace tilegauge::driver {
 namespace {
 
 /// Also adds to the comparison's errors.
-bool matches(Number got, Number want, const Tolerance& tolerance, report::Comparison& comparison) {
+template <typename Real>
+bool matches(Real got, Real want, const Tolerance& tolerance, report::Comparison& comparison) {
   if (!std::isfinite(got) || !std::isfinite(want))
     return got == want || (std::isnan(got) && std::isnan(want));
-  const Number error = std::abs(got - want);
-  const double capped = std::min<Number>(error, std::numeric_limits<double>::max());
+  const Real error = std::abs(got - want);
+  const double capped = std::min<Real>(error, std::numeric_limits<double>::max());
   comparison.largestError = std::max(comparison.largestError, capped);
   comparison.meanError += (got < want ? -capped : capped) / comparison.elements;
   return error <= tolerance.atol + tolerance.rtol * std::abs(want);
@@ -44,10 +46,13 @@ double typicalSize(const Tensor& tensor) {
   const ElementType type = tensor.type.element;
   const uint64_t count = tensor.type.elements();
   std::vector<double> sizes;
-  for (uint64_t i = 0; i < count; ++i) {
-    const auto size = static_cast<double>(std::abs(valueOf(type, loadElement(type, tensor.data, i))));
-    if (size != 0 && std::isfinite(size)) sizes.push_back(size);
-  }
+  sizes.reserve(count);
+  withElementReader(type, [&](auto read) {
+    for (uint64_t i = 0; i < count; ++i) {
+      const auto size = static_cast<double>(std::abs(read(tensor.data, i)));
+      if (size != 0 && std::isfinite(size)) sizes.push_back(size);
+    }
+  });
   if (sizes.empty()) return 0;
   const auto median = sizes.begin() + (sizes.size() - 1) / 2;
   std::ranges::nth_element(sizes, median);
@@ -74,14 +79,15 @@ Measurement measure(const std::string& buffer, const sim::FinalBuffer& got, cons
                         want.tolerance.atol, want.tolerance.reason}};
   report::Comparison& comparison = measured.comparison;
   if (got.unwritten.empty() && got.tensor.data == want.values.data) return measured;
-  for (uint64_t i = 0; i < comparison.elements; ++i) {
-    if ((got.unwritten.empty() || !got.unwritten[i]) &&
-        matches(valueOf(type, loadElement(type, got.tensor.data, i)),
-                valueOf(type, loadElement(type, want.values.data, i)), want.tolerance, comparison)) {
-      continue;
+  withElementReader(type, [&](auto read) {
+    for (uint64_t i = 0; i < comparison.elements; ++i) {
+      if ((got.unwritten.empty() || !got.unwritten[i]) &&
+          matches(read(got.tensor.data, i), read(want.values.data, i), want.tolerance, comparison)) {
+        continue;
+      }
+      if (comparison.mismatches++ == 0) measured.first = i;
     }
-    if (comparison.mismatches++ == 0) measured.first = i;
-  }
+  });
   return measured;
 }
 
