@@ -77,8 +77,17 @@ constexpr size_t kLongestList = 20;
 }  // namespace
 
 std::string decodeText(std::string bytes, const std::string& file) {
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) return fromUtf16(bytes, file);
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff")) {
+    bytes = fromUtf16(bytes, file);
+  } else if (bytes.starts_with("\xef\xbb\xbf")) {
+    bytes.erase(0, 3);
+  }
+  // MLIR counts only line feeds as line ends. Bytecode, which has a NUL, must stay as it is.
+  size_t at = bytes.find('\r');
+  if (at == std::string::npos || bytes.find('\0') != std::string::npos) return bytes;
+  for (; at != std::string::npos; at = bytes.find('\r', at + 1)) {
+    if (bytes[at + 1] != '\n') bytes[at] = '\n';
+  }
   return bytes;
 }
 
