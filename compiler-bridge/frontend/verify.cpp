@@ -62,6 +62,22 @@ void lintBroadcasts(mlir::linalg::GenericOp op, Verdict& verdict) {
   }
 }
 
+/// Gives each finding the notes that the verifier attaches to its error: "operand defined here".
+void addNotes(mlir::ModuleOp module, std::vector<Finding>& findings) {
+  size_t next = 0;
+  const mlir::ScopedDiagnosticHandler handler(module.getContext(), [&](mlir::Diagnostic& error) {
+    if (next == findings.size() || findings[next].message != error.str()) return;
+    std::vector<Location>& places = findings[next++].locations;
+    for (const mlir::Diagnostic& note : error.getNotes()) {
+      Location place = toLocation(note.getLocation());
+      if (place.file.empty()) place = places.front();
+      place.note = note.str();
+      places.push_back(std::move(place));
+    }
+  });
+  (void)mlir::verify(module);
+}
+
 }  // namespace
 
 std::vector<Diagnostics::Message> findInvalidIr(mlir::ModuleOp module) {
@@ -81,7 +97,11 @@ Verdict verifyAndLint(mlir::ModuleOp module) {
                                 text,
                                 {location.file.empty() ? toLocation(module.getLoc()) : location}});
   }
-  if (!verdict.hasError()) module->walk([&](mlir::linalg::GenericOp op) { lintBroadcasts(op, verdict); });
+  if (verdict.hasError()) {
+    addNotes(module, verdict.findings);
+  } else {
+    module->walk([&](mlir::linalg::GenericOp op) { lintBroadcasts(op, verdict); });
+  }
   return verdict;
 }
 
