@@ -26,9 +26,12 @@ Options optionsOf(size_t index, const EquivOptions& chosen) {
 
 Side::Side(size_t index, Input input, const EquivOptions& chosen)
     : BoundInput(std::move(input), optionsOf(index, chosen)), index_(index), own_(plan.buffers) {
-  if (target || !isBare || plan.verdict.hasError()) return;
-  const ProgramFile& program = plan.programs.front();
-  if (program.mlir && !compiler::isDesign(*program.mlir) && !compiler::isMappedToTiles(*program.mlir))
+  if (target || plan.verdict.hasError()) return;
+  const auto isPlain = [](const ProgramFile& program) {
+    return program.mlir && !compiler::isDesign(*program.mlir) && !compiler::isMappedToTiles(*program.mlir);
+  };
+  if (std::ranges::all_of(plan.programs, isPlain) &&
+      (isBare || std::ranges::all_of(plan.steps, &Step::isFunction)))
     open({"host", {path}}, "");
 }
 
