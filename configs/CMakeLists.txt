@@ -1,5 +1,6 @@
-# Machines and schemas are compiled in, so the tools work from any folder.
-file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} machines/*.json schemas/*.json)
+# Machines, schemas and the pages of rules are compiled in, so the tools work from any folder.
+file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} machines/*.json schemas/*.json
+     rules/*.md)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
 set(entries "")
 foreach(file IN LISTS files)

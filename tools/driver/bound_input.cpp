@@ -12,10 +12,12 @@
 #include "isa/base/machine_file.h"
 #include "isa/base/text.h"
 #include "tools/driver/plan/bare.h"
+#include "tools/driver/rules/levels.h"
 
 namespace tilegauge::driver {
 
 BoundInput::BoundInput(Input input, Options chosen) : path(input.path), options(std::move(chosen)) {
+  checkRuleNames(options.rules);
   plan.samples = options.samples;
   plan.defersFiles = options.defersFiles;
   if (!options.machine.empty()) open({options.machine, {"--machine"}}, "");
@@ -24,7 +26,7 @@ BoundInput::BoundInput(Input input, Options chosen) : path(input.path), options(
     plan.filesRead.push_back(path);
   }
   if (languageOf(path, *input.contents) == Language::Workload) {
-    readAsWorkload(std::move(*input.contents));
+    readAsWorkload(std::move(*input.contents), std::move(input.programs));
   } else {
     readAsProgram(std::move(*input.contents));
   }
@@ -80,9 +82,18 @@ void BoundInput::openProgramsMachine() {
   if (first) open({first->name, first->location}, "");
 }
 
-void BoundInput::readAsWorkload(std::string bytes) {
+void BoundInput::readAsWorkload(std::string bytes, std::map<std::string, std::string> programs) {
   const Workload workload = readWorkload(std::move(bytes), path, folderOf(path));
   if (!target && workload.machine) open(*workload.machine, workload.folder);
+  options.rules.insert(workload.rules.begin(), workload.rules.end());
+  for (const CallRequest& call : workload.calls) {
+    auto given = programs.extract(call.program.text);
+    if (given.empty()) continue;
+    plan.filesRead.push_back(given.key());
+    const ProgramFile& program =
+        plan.programs.emplace_back(openProgram(given.key(), std::move(given.mapped())));
+    if (program.mlir) plan.verdict.append(program.mlir->verdict());
+  }
   bindWorkload(workload, plan);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <exception>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -34,7 +35,7 @@ class BoundInput {
 
  private:
   void openProgramsMachine();
-  void readAsWorkload(std::string bytes);
+  void readAsWorkload(std::string bytes, std::map<std::string, std::string> programs);
   void readAsProgram(std::string bytes);
 
   Word machineName_;

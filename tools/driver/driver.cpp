@@ -14,6 +14,7 @@
 #include "tools/driver/plan/export.h"
 #include "tools/driver/plan/footprint.h"
 #include "tools/driver/points/pool.h"
+#include "tools/driver/rules/levels.h"
 #include "tools/driver/values/judge.h"
 
 namespace tilegauge::driver {
@@ -98,6 +99,7 @@ struct Job::State : BoundInput {
                                                    .threads = threads});
     if (timeline != nullptr) timeline->endRun(outcome);
     report.verdict.append(outcome.verdict);
+    if (outcome.finished) excuseErrors(options.rules, report.verdict);
     if (outcome.interrupted) report::markPartial(report, "simulating");
     const sim::Profile total = report::sumOf(outcome.calls);
     report.counters = total.counters;
@@ -117,6 +119,7 @@ struct Job::State : BoundInput {
     requireCalls();
     if (!report.verdict.hasError()) simulate(report);
     report.verdict.notChecked.push_back({"values, races and unwritten reads", "these need `run`"});
+    applyRuleLevels(options.rules, report);
     return report;
   }
 
@@ -159,6 +162,7 @@ Report Job::check() const {
     report.verdict.append(job.isBare ? job.checkBare() : job.requireTarget().check(job.plan));
   report.verdict.notChecked.push_back(
       {job.target ? job.target->leftUnchecked() : kLeftToRun, "these need `run`"});
+  applyRuleLevels(job.options.rules, report);
   return report;
 }
 
@@ -191,8 +195,9 @@ Run Job::run(const std::string& folder) const {
     }
     outcome = job.simulate(run.report);
   }
+  if (!outcome.interrupted) job.judge(outcome, run.report);
+  applyRuleLevels(job.options.rules, run.report);
   if (outcome.interrupted) return run;
-  job.judge(outcome, run.report);
   if (job.hasSeededInputs() && !outcome.buffers.empty()) noteSeededInputs(run.report.verdict, job.path);
   for (auto& [name, buffer] : outcome.buffers) {
     if (!job.plan.names.contains(name)) continue;
@@ -205,10 +210,13 @@ Run Job::run(const std::string& folder) const {
 Compilation Job::compile(const std::string& stage, const std::string& folder) const {
   const State& job = state_->whole();
   Compilation compilation{job.plan.verdict};
-  if (compilation.verdict.hasError()) return compilation;
-  job.requireCalls();
-  const Lowered lowered = job.requireTarget().compile(job.plan, stage);
-  compilation.verdict.append(lowered.verdict);
+  Lowered lowered;
+  if (!compilation.verdict.hasError()) {
+    job.requireCalls();
+    lowered = job.requireTarget().compile(job.plan, stage);
+    compilation.verdict.append(lowered.verdict);
+  }
+  applyRuleLevels(job.options.rules, compilation);
   if (compilation.verdict.hasError()) return compilation;
   for (const Program& program : lowered.executable.programs) {
     compilation.text += (compilation.text.empty() ? "" : "// -----\n") + program.text;

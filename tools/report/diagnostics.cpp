@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "isa/base/text.h"
+#include "tools/report/notes.h"
 #include "tools/report/text.h"
 
 namespace tilegauge::report {
@@ -14,21 +15,26 @@ std::string diagnostic(const Location& where, std::string_view severity, std::st
 
 }  // namespace
 
+std::vector<Location> notesOf(const Finding& finding) {
+  std::vector<Location> notes;
+  for (size_t i = 0; i < finding.locations.size(); ++i) {
+    Location place = finding.locations[i];
+    if (place.note.empty() && i > 0) {
+      const Location& before = finding.locations[i - 1];
+      const bool isSource =
+          before.file.ends_with(".ptx") && place.file != before.file && !place.file.ends_with(".json");
+      place.note = isSource ? "compiled from here" : "reached from here";
+    }
+    if (!place.note.empty()) notes.push_back(std::move(place));
+  }
+  return notes;
+}
+
 std::string toText(const Finding& finding) {
   const Location first = finding.locations.empty() ? Location() : finding.locations.front();
   std::string text = diagnostic(first, finding.severity == Severity::Error ? "error" : "warning",
                                 fmt::format("{} [{}]", finding.message, finding.rule));
-  for (size_t i = 0; i < finding.locations.size(); ++i) {
-    const Location& place = finding.locations[i];
-    if (!place.note.empty()) {
-      text += diagnostic(place, "note", place.note);
-    } else if (i > 0) {
-      const Location& before = finding.locations[i - 1];
-      const bool isSource =
-          before.file.ends_with(".ptx") && place.file != before.file && !place.file.ends_with(".json");
-      text += diagnostic(place, "note", isSource ? "compiled from here" : "reached from here");
-    }
-  }
+  for (const Location& place : notesOf(finding)) text += diagnostic(place, "note", place.note);
   return text;
 }
 

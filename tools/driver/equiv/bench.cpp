@@ -6,6 +6,7 @@
 
 #include "tools/driver/equiv/pairing.h"
 #include "tools/driver/equiv/rounding.h"
+#include "tools/driver/rules/levels.h"
 #include "tools/driver/values/judge.h"
 
 namespace tilegauge::driver::equiv {
@@ -38,6 +39,7 @@ Trial Bench::run(Stimulus stimulus, uint64_t stepLimit) {
     HostOutcome& run = trial.runs[side.index()];
     run = side.run({.stepLimit = stepLimit, .print = isFirst ? options_.both.print : nullptr});
     if (isFirst && run.outcome.finished) checkExpectations(side, trial.stimulus, run.outcome);
+    if (run.outcome.finished) excuseErrors(side.options.rules, run.outcome.verdict);
   }
   if (trial.hasFinished()) gather(trial);
   return trial;

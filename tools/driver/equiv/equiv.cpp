@@ -11,6 +11,7 @@
 #include "tools/driver/equiv/pairing.h"
 #include "tools/driver/equiv/transfers.h"
 #include "tools/driver/equiv/trials.h"
+#include "tools/driver/rules/levels.h"
 
 namespace tilegauge::driver {
 namespace {
@@ -141,6 +142,9 @@ Report Equiv::test() {
     state_->compare(report, equivalence);
   }
   report.equivalence = std::move(equivalence);
+  RuleLevels levels = a.options.rules;
+  levels.insert(b.options.rules.begin(), b.options.rules.end());
+  applyRuleLevels(levels, report);
   return report;
 }
 

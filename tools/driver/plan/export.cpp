@@ -139,6 +139,7 @@ void exportWorkload(const Plan& plan, const Lowered& lowered, const Machine& mac
                                                 readFile(library.file, kMaxProgramBytes))});
   }
   workload.kernels = plan.kernels;
+  workload.rules = plan.rules;
   for (const auto& [name, buffer] : executable.buffers)
     workload.buffers.push_back(exportBuffer(name, buffer, plan, files));
   for (size_t i = 0; i < executable.calls.size(); ++i) {

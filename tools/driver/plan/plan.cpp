@@ -54,6 +54,7 @@ class Binder {
     }
     plan.choices = workload.choices;
     plan.kernels = workload.kernels;
+    plan.rules = workload.rules;
   }
 
   void bind() {

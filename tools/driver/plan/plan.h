@@ -57,6 +57,8 @@ struct Plan {
   /// The MLIR that `link` names.
   std::vector<ProgramFile> libraries;
   std::map<std::string, aie::KernelSettings> kernels;
+  /// The workload's own.
+  std::map<std::string, RuleLevel> rules;
   /// What reading found. If that includes an error, nothing else is filled in.
   Verdict verdict;
   std::vector<std::string> filesRead;

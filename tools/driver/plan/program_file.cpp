@@ -8,7 +8,6 @@
 #include "isa/base/text.h"
 
 namespace tilegauge::driver {
-namespace {
 
 std::string_view withoutLeadingComments(std::string_view text) {
   const auto skipTo = [&](size_t offset) { text.remove_prefix(std::min(offset, text.size())); };
@@ -24,8 +23,6 @@ std::string_view withoutLeadingComments(std::string_view text) {
     }
   }
 }
-
-}  // namespace
 
 Language languageOf(const std::string& file, const std::string& bytes) {
   static const std::map<std::string, Language> languages = {{".json", Language::Workload},

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "compiler-bridge/source.h"
 
@@ -21,6 +22,9 @@ struct ProgramFile {
   std::string ptx;
   std::optional<compiler::Source> mlir;
 };
+
+/// From the first character that is neither blank nor in a comment.
+std::string_view withoutLeadingComments(std::string_view text);
 
 ProgramFile openProgram(const std::string& file, std::string bytes);
 

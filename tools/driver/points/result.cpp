@@ -56,6 +56,10 @@ PointResult resultOf(const report::Report& report) {
       if (!finding.locations.empty()) result.where = finding.locations.front();
     }
   }
+  if (result.isOk() && report.isCutShort) {
+    result.status = Status::Unsupported;
+    result.reason = report.verdict.notChecked.back().why;
+  }
   if (!result.isOk()) return result;
   for (const NotChecked& gap : report.verdict.notChecked) addOnce(result.notChecked, gap.what);
   result.counters = report.counters;

@@ -2,6 +2,7 @@
 
 #include <limits>
 
+#include "tools/driver/rules/levels.h"
 #include "tools/driver/workload/fields.h"
 
 namespace tilegauge::driver {
@@ -31,7 +32,7 @@ Workload readWorkload(std::string bytes, const std::string& file, const std::str
   }
   if (json.find("findings") != nullptr) json.fail("a report where a workload is needed");
   json.allowKeys({"$schema", "version", "generator", "machine", "program", "buffers", "calls", "compile",
-                  "link", "kernels"});
+                  "link", "kernels", "rules"});
   for (const char* key : {"$schema", "generator"}) {
     if (const Json* remark = json.find(key)) remark->string();
   }
@@ -48,6 +49,7 @@ Workload readWorkload(std::string bytes, const std::string& file, const std::str
   if (const Json* kernels = json.find("kernels")) {
     for (const Json& kernel : kernels->members()) workload.kernels[kernel.key()] = readKernelSettings(kernel);
   }
+  if (const Json* rules = json.find("rules")) workload.rules = readRuleLevels(*rules);
   std::optional<Word> program;
   if (const Json* path = json.find("program")) program = readPath(*path, folder);
   const Json& calls = json.at("calls");

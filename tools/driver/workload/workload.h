@@ -80,6 +80,9 @@ struct FusedCalls {
   Location location;
 };
 
+/// In driver.h.
+enum class RuleLevel;
+
 struct Workload {
   std::optional<Word> machine;
   /// What a machine file's path is relative to. The other paths have it in front already.
@@ -91,6 +94,7 @@ struct Workload {
   std::vector<Word> libraries;
   std::map<std::string, aie::KernelSettings> kernels;
   std::vector<FusedCalls> fusions;
+  std::map<std::string, RuleLevel> rules;
 };
 
 inline constexpr size_t kMaxRank = 32;

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "isa/base/json.h"
+#include "tools/driver/rules/levels.h"
 
 namespace tilegauge::driver {
 namespace {
@@ -155,6 +156,10 @@ std::string toJson(const Workload& workload, const std::string& generator) {
   if (!libraries.empty()) members.push_back(member("link", array(libraries)));
   if (!workload.kernels.empty())
     members.push_back(member("kernels", block('{', each(workload.kernels, kernel), '}')));
+  const Parts rules = each(workload.rules, [](const auto& rule) {
+    return member(rule.first, toJsonString(std::string(nameOf(rule.second))));
+  });
+  if (!rules.empty()) members.push_back(member("rules", object(rules)));
   members.push_back(member("buffers", block('{', each(workload.buffers, declaration), '}')));
   const Parts calls =
       each(workload.calls, [&](const CallRequest& request) { return call(request, !hasOneProgram); });
