@@ -7,6 +7,8 @@
 #include <boost/graph/strong_components.hpp>
 #include <span>
 
+#include "sim/waiters.h"
+
 namespace tilegauge::sim {
 namespace {
 
@@ -14,6 +16,13 @@ using Graph = boost::adjacency_list<boost::vecS, boost::vecS, boost::directedS>;
 
 /// Parties at other places than those of the cycle or chain are named too, up to this many.
 constexpr size_t kMostBystanders = 8;
+
+/// For each party, a number that it shares with those that are on a cycle with it.
+std::vector<size_t> componentsOf(const Graph& graph) {
+  std::vector<size_t> componentOf(boost::num_vertices(graph));
+  boost::strong_components(graph, componentOf.data());
+  return componentOf;
+}
 
 struct Walk {
   std::vector<size_t> parties;
@@ -39,8 +48,7 @@ Walk walkFrom(const Graph& graph, size_t start, Allows allows) {
 }
 
 Walk findWalk(const Graph& graph) {
-  std::vector<size_t> componentOf(boost::num_vertices(graph));
-  boost::strong_components(graph, componentOf.data());
+  const std::vector<size_t> componentOf = componentsOf(graph);
   std::vector<bool> isAwaited(componentOf.size());
   for (const auto edge : boost::make_iterator_range(boost::edges(graph))) {
     const size_t waiter = boost::source(edge, graph);
@@ -95,8 +103,7 @@ Cause findCause(const Graph& graph, size_t victim) {
   std::vector<size_t> way = wayFrom(graph, victim, isDeadEnd);
   if (!way.empty()) return {{{way.back()}}, {way.rbegin() + 1, way.rend()}};
 
-  std::vector<size_t> componentOf(boost::num_vertices(graph));
-  boost::strong_components(graph, componentOf.data());
+  const std::vector<size_t> componentOf = componentsOf(graph);
   std::vector<bool> isClosed(componentOf.size(), true);
   for (const auto edge : boost::make_iterator_range(boost::edges(graph))) {
     const size_t component = componentOf[boost::source(edge, graph)];
@@ -138,7 +145,9 @@ size_t WaitGraph::add(Party party) {
 Finding WaitGraph::explain() const {
   Finding finding = {.rule = "deadlock", .message = "nothing can move"};
   if (parties_.empty()) return finding;
-  const Walk walk = findWalk(Graph(links_.begin(), links_.end(), parties_.size()));
+  const Graph graph(links_.begin(), links_.end(), parties_.size());
+  const Walk walk = findWalk(graph);
+  finding.waiters = condense(parties_, links_, componentsOf(graph), walk.parties);
   std::vector<const Party*> named;
   for (const size_t index : walk.parties) {
     const Party& party = parties_[index];
@@ -157,14 +166,17 @@ Finding WaitGraph::explain() const {
 }
 
 Finding WaitGraph::explainFor(size_t victim) const {
-  const Cause cause = findCause(Graph(links_.begin(), links_.end(), parties_.size()), victim);
-  Finding finding = {.rule = "deadlock", .message = headline(parties_, cause)};
+  const Graph graph(links_.begin(), links_.end(), parties_.size());
+  const Cause cause = findCause(graph, victim);
+  std::vector<size_t> named = cause.root.parties;
+  named.insert(named.end(), cause.consequences.begin(), cause.consequences.end());
+  Finding finding = {.rule = "deadlock",
+                     .message = headline(parties_, cause),
+                     .waiters = condense(parties_, links_, componentsOf(graph), named)};
   std::vector<bool> isNamed(parties_.size());
-  for (const std::vector<size_t>* indices : {&cause.root.parties, &cause.consequences}) {
-    for (const size_t index : *indices) {
-      locate(parties_[index], finding);
-      isNamed[index] = true;
-    }
+  for (const size_t index : named) {
+    locate(parties_[index], finding);
+    isNamed[index] = true;
   }
 
   // The others go by what they wait for, as many cores of an array do the same.
