@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
-#include <limits>
 
 #include "isa/base/text.h"
 #include "tools/driver/correlate/correlation.h"
+#include "tools/report/markup.h"
+#include "tools/report/svg.h"
 #include "tools/report/table.h"
 
 namespace tilegauge::driver {
 namespace {
+
+using report::escaped;
+using report::kMarks;
 
 /// In pixels: the square of the plot, and what surrounds it.
 constexpr double kLeft = 80;
@@ -27,64 +30,26 @@ constexpr double kBand = 0.1;
 /// Okabe and Ito's colours, which people with any kind of colour vision can tell apart.
 constexpr std::array<std::string_view, 7> kColours = {"#0072b2", "#d55e00", "#009e73", "#cc79a7",
                                                       "#e69f00", "#56b4e9", "#000000"};
-/// A circle, a square, a triangle and a diamond, each from its centre.
-constexpr std::array<std::string_view, 4> kMarks = {"m-4 0a4 4 0 1 0 8 0a4 4 0 1 0-8 0", "m-3.5-3.5h7v7h-7z",
-                                                    "m0-5l4.5 8h-9z", "m0-5l5 5-5 5-5-5z"};
-
-std::string escaped(std::string_view text) {
-  std::string markup;
-  for (const char letter : printable(text))
-    markup += letter == '<'   ? "&lt;"
-              : letter == '>' ? "&gt;"
-              : letter == '&' ? "&amp;"
-                              : std::string(1, letter);
-  return markup;
-}
 
 bool isDrawn(const MeasuredPoint& point) { return point.result.isOk() && point.result.seconds > 0; }
 
-/// Logarithmic, and the same on both axes, so that a perfect estimate lies on the diagonal.
-class Scale {
- public:
-  explicit Scale(const std::vector<Suite>& suites) {
-    for (const Suite& suite : suites) {
-      for (const MeasuredPoint& point : suite.points) {
-        if (!isDrawn(point)) continue;
-        for (const double seconds : {point.measuredSeconds(), point.result.seconds}) {
-          least_ = std::min(least_, std::log10(seconds));
-          most_ = std::max(most_, std::log10(seconds));
-        }
-      }
+std::vector<double> timesOf(const std::vector<Suite>& suites) {
+  std::vector<double> times;
+  for (const Suite& suite : suites) {
+    for (const MeasuredPoint& point : suite.points) {
+      if (isDrawn(point)) times.insert(times.end(), {point.measuredSeconds(), point.result.seconds});
     }
-    if (least_ > most_) least_ = most_ = 0;
-    const double margin = std::max({0.05 * (most_ - least_), (0.4 - (most_ - least_)) / 2, 0.05});
-    least_ -= margin;
-    most_ += margin;
   }
+  return times;
+}
 
-  double lengthOf(double ratio) const { return kSide * std::log10(ratio) / (most_ - least_); }
-  double x(double seconds) const { return kLeft + lengthOf(seconds / std::pow(10, least_)); }
+/// The same on both axes, so that a perfect estimate lies on the diagonal.
+struct Scale {
+  report::LogAxis axis;
+
+  double lengthOf(double ratio) const { return kSide * axis.lengthOf(ratio); }
+  double x(double seconds) const { return kLeft + kSide * axis.placeOf(seconds); }
   double y(double seconds) const { return kTop + kSide - (x(seconds) - kLeft); }
-
-  std::vector<double> ticks() const {
-    const double decades = most_ - least_;
-    std::vector<double> digits = {1, 1.5, 2, 3, 5, 7};
-    if (decades > 1.2) digits = {1, 2, 5};
-    if (decades > 2.7) digits = {1};
-    std::vector<double> values;
-    for (int decade = std::floor(least_); decade <= most_;
-         decade += static_cast<int>(std::ceil(decades / 9))) {
-      for (const double digit : digits) {
-        const double exponent = decade + std::log10(digit);
-        if (exponent >= least_ && exponent <= most_) values.push_back(std::pow(10, exponent));
-      }
-    }
-    return values;
-  }
-
- private:
-  double least_ = std::numeric_limits<double>::infinity();
-  double most_ = -std::numeric_limits<double>::infinity();
 };
 
 std::string label(double x, double y, std::string_view attributes, std::string_view text) {
@@ -107,7 +72,7 @@ std::string axesOf(const Scale& scale) {
   std::string svg =
       fmt::format("<path d=\"M{} {}v{:.1f}L{:.1f} {}H{}v{:.1f}L{:.1f} {}z\" fill=\"#e4e9ee\"/>\n", kLeft,
                   kBase, -above, kRight - above, kTop, kRight, below, kLeft + below, kBase);
-  for (const double tick : scale.ticks()) {
+  for (const double tick : scale.axis.ticks()) {
     const std::string time = report::withPrefix(tick, "s");
     svg += fmt::format("<path d=\"M{:.1f} {}V{}M{} {:.1f}H{}\" stroke=\"#ddd\"/>\n", scale.x(tick), kTop,
                        kBase, kLeft, scale.y(tick), kRight);
@@ -140,7 +105,7 @@ std::string legendOf(const Suite& suite, size_t index) {
 }  // namespace
 
 std::string toSvg(const std::vector<Suite>& suites) {
-  const Scale scale(suites);
+  const Scale scale = {report::LogAxis(timesOf(suites))};
   std::string body = axesOf(scale);
   size_t letters = kLeastLegendLetters;
   for (size_t i = 0; i < suites.size(); ++i) {
