@@ -44,7 +44,7 @@ std::vector<Stall> averageStalls(std::span<const std::string_view> reasons, std:
 }
 
 std::vector<LineCycles> slowestLines(const LineWeights& byLine, Cycle cycles) {
-  constexpr size_t kMostLines = 10;
+  constexpr size_t kMostLines = 40;
   std::vector<LineCycles> lines;
   std::vector<uint64_t> weights;
   for (const auto& [line, weight] : byLine) {

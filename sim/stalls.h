@@ -22,7 +22,7 @@ std::vector<Stall> averageStalls(std::span<const std::string_view> reasons, std:
 /// A weight for each file and line.
 using LineWeights = std::map<std::pair<std::string, uint32_t>, uint64_t>;
 
-/// Shares `cycles` among the lines, and returns the few that took longest, the longest first.
+/// Shares `cycles` among the lines, and returns the forty that took longest, the longest first.
 std::vector<LineCycles> slowestLines(const LineWeights& byLine, Cycle cycles);
 
 }  // namespace tilegauge::sim

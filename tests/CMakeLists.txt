@@ -42,6 +42,7 @@ set_property(SOURCE tools/cli/cli_test.cpp PROPERTY COMPILE_DEFINITIONS TILEGAUG
 add_subdirectory(docs)
 add_subdirectory(lit)
 add_subdirectory(package)
+add_subdirectory(pictures)
 add_subdirectory(slurm)
 
 # Each file of measurements states the limits that the model keeps on it.

@@ -24,6 +24,9 @@ using report::Report;
 
 namespace {
 
+/// In a report. A page shows more.
+constexpr size_t kMostLinesOfACall = 10;
+
 /// The fault may lie with the inputs that were made up.
 void noteSeededInputs(Verdict& verdict, const std::string& path) {
   for (Finding& finding : verdict.findings) {
@@ -98,6 +101,8 @@ struct Job::State : BoundInput {
                                                    .proceed = options.proceed,
                                                    .threads = threads});
     if (timeline != nullptr) timeline->endRun(outcome);
+    for (sim::CallOutcome& call : outcome.calls)
+      call.profile.lines.resize(std::min(call.profile.lines.size(), kMostLinesOfACall));
     report.verdict.append(outcome.verdict);
     if (outcome.finished) excuseErrors(options.rules, report.verdict);
     if (outcome.interrupted) report::markPartial(report, "simulating");

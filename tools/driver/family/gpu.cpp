@@ -8,6 +8,7 @@
 #include "models/gpu/spec/rules.h"
 #include "tools/driver/family/family.h"
 #include "tools/driver/family/gpu_lowering.h"
+#include "tools/driver/family/shown_timeline.h"
 
 namespace tilegauge::driver {
 namespace {
@@ -32,6 +33,9 @@ void explainFusions(const Plan& plan, sim::Outcome& outcome) {
   }
   for (sim::CallOutcome& call : outcome.calls) {
     for (sim::LineCycles& line : call.profile.lines) compiler::unmark(line.location);
+  }
+  for (Finding& finding : outcome.verdict.findings) {
+    for (Waiter& waiter : finding.waiters) compiler::unmark(waiter.location);
   }
   if (outcome.lastWrite) std::ranges::for_each(outcome.lastWrite->locations, compiler::unmark);
 }
@@ -61,9 +65,13 @@ class GpuTarget final : public Target {
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
     const Executable executable = lowerForGpu(plan, spec_, {.checksFusions = options.values}).executable;
-    sim::Outcome outcome = gpu::simulate(spec_, executable, options,
+    const GeneratedFiles generated(plan, executable);
+    std::optional<ShownTimeline> timeline;
+    sim::Options shown = options;
+    if (options.timeline != nullptr) shown.timeline = &timeline.emplace(*options.timeline, generated);
+    sim::Outcome outcome = gpu::simulate(spec_, executable, shown,
                                          plan.samples ? std::optional(gpu::kSampleBudget) : std::nullopt);
-    GeneratedFiles(plan, executable).hide(outcome);
+    generated.hide(outcome);
     explainFusions(plan, outcome);
     return outcome;
   }

@@ -95,7 +95,7 @@ void GeneratedFiles::hide(std::vector<Location>& locations) const {
   std::vector<Location> kept;
   std::string note;
   for (Location place : locations) {
-    if (files_.contains(place.file)) {
+    if (holds(place)) {
       note = place.note;
       continue;
     }
@@ -107,15 +107,19 @@ void GeneratedFiles::hide(std::vector<Location>& locations) const {
 }
 
 void GeneratedFiles::hide(Verdict& verdict) const {
-  for (Finding& finding : verdict.findings) hide(finding.locations);
+  for (Finding& finding : verdict.findings) {
+    hide(finding.locations);
+    for (Waiter& waiter : finding.waiters) {
+      if (holds(waiter.location)) waiter.location = {};
+    }
+  }
 }
 
 void GeneratedFiles::hide(sim::Outcome& outcome) const {
   hide(outcome.verdict);
   if (outcome.lastWrite) hide(outcome.lastWrite->locations);
   for (sim::CallOutcome& call : outcome.calls) {
-    std::erase_if(call.profile.lines,
-                  [&](const sim::LineCycles& line) { return files_.contains(line.location.file); });
+    std::erase_if(call.profile.lines, [&](const sim::LineCycles& line) { return holds(line.location); });
   }
 }
 

@@ -31,6 +31,7 @@ class GeneratedFiles {
  public:
   GeneratedFiles(const Plan& plan, const Executable& executable);
 
+  bool holds(const Location& place) const { return files_.contains(place.file); }
   void hide(Verdict& verdict) const;
   void hide(sim::Outcome& outcome) const;
 
