@@ -3,36 +3,21 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
-#include <cctype>
 #include <map>
 
-#include "isa/base/text.h"
+#include "tools/cli/option_words.h"
 #include "tools/cli/rules.h"
 #include "tools/cli/usage.h"
 
 namespace tilegauge::cli {
 namespace {
 
-const std::vector<std::string> kCommands = {"run",   "check",     "estimate", "equiv",  "compile",
-                                            "sweep", "correlate", "machines", "explain"};
-const std::vector<std::string> kCommandsNotImplemented = {"diff"};
-const std::vector<std::string> kOptionsNotImplemented = {"--junit",
-                                                         "--sarif",
-                                                         "--baseline",
-                                                         "--max-regression",
-                                                         "--update-baseline",
-                                                         "--split-input-file",
-                                                         "--verify-diagnostics"};
-
 constexpr const char* kInputHelp =
     "A workload (.json), a bare program (.mlir, .mlirbc, .ptx), or - for stdin";
+constexpr const char* kInputsHelp =
+    "Workloads (.json), bare programs (.mlir, .mlirbc, .ptx), folders of them, or - for stdin";
 constexpr const char* kFooter =
     "Exit: 0 no error finding, 1 the program is wrong, 2 bad input, 3 no verdict, 4 a fault of tilegauge";
-
-bool contains(const std::vector<std::string>& words, const std::string& word) {
-  return std::ranges::count(words, word) != 0;
-}
 
 class Parser {
  public:
@@ -41,16 +26,23 @@ class Parser {
     app_.footer(kFooter);
     app_.require_subcommand(1);
 
-    CLI::App& run = addJob("run", "Compile if needed, check, execute with values and time, compare results");
+    CLI::App& run =
+        addJob("run", "Compile if needed, check, execute with values and time, compare results", kInputsHelp);
     addReport(run);
+    addMany(run);
+    addBaseline(run);
     addText(run, "--out", line_.out, "DIR", "Write each buffer afterwards, as DIR/NAME.npy");
     run.add_flag("--no-reference", noReference_, "Do not hold results against the host");
     addSimulation(run);
 
-    addReport(addJob("check", "Find what can be known without values, in one or more inputs"));
+    CLI::App& check = addJob("check", "Find what can be known without values", kInputsHelp);
+    addReport(check);
+    addMany(check);
 
-    CLI::App& estimate = addJob("estimate", "Give time without values");
+    CLI::App& estimate = addJob("estimate", "Give time without values", kInputsHelp);
     addReport(estimate);
+    addMany(estimate);
+    addBaseline(estimate);
     addSimulation(estimate);
     addFull(estimate);
 
@@ -60,7 +52,9 @@ class Parser {
     addText(compile, "--emit", line_.emit, "STAGE", "Stop at linalg; gpu or ptx; amdaie or aie");
     addText(compile, "--out", line_.out, "DIR", "Write DIR/workload.json and its files, ready to run");
     addRules(compile);
+    addLit(compile);
 
+    addDiff();
     addSweep();
     addCorrelate();
 
@@ -74,17 +68,18 @@ class Parser {
         *app_.add_subcommand("explain", "List the rules, or show one with an example and its cure");
     explain.add_option("RULE", line_.operands, "A rule, such as data-race")->type_name("");
     addText(explain, "--out", line_.out, "DIR", "Write the example's files there");
+
+    app_.add_subcommand("examples", "List the examples that came with tilegauge, or print one's folder")
+        ->add_option("NAME", line_.operands, "An example")
+        ->type_name("");
   }
 
   std::optional<CommandLine> parse(std::vector<std::string> words) {
-    if (words.empty())
-      throw InputError(
-          {}, fmt::format("no command; the commands are {}; try --help", fmt::join(kCommands, ", ")));
-    if (words[0] == "help") {
+    if (!words.empty() && words[0] == "help") {
       words.erase(words.begin());
       words.emplace_back("--help");
     }
-    readOptionWords(words);
+    line_.optionWords = readOptionWords(optionsByCommand(), words);
     try {
       app_.parse(std::vector(words.rbegin(), words.rend()));
     } catch (const CLI::ParseError& error) {
@@ -133,7 +128,45 @@ class Parser {
     command.add_flag("--strict", line_.strict, "Exit 3 if anything was not checked");
     addText(command, "--html", line_.pictures.html, "FILE",
             "Write the report there as a page, with pictures");
+    addText(command, "--junit", line_.gate.junit, "FILE",
+            "Write JUnit XML there, with a test for each input");
+    addText(command, "--sarif", line_.gate.sarif, "FILE", "Write the findings there as SARIF");
+    addNumber(command, "--timeout", "SECONDS", "The time that one input may take; no limit unless given");
     addRules(command);
+  }
+
+  void addMany(CLI::App& command) {
+    addText(command, "-j,--jobs", numbers_["--jobs"], "COUNT", "The cores to use; all unless given");
+    addLit(command);
+  }
+
+  void addLit(CLI::App& command) {
+    command.add_flag("--split-input-file", line_.gate.splits,
+                     "Take each part between `// -----` lines for an input");
+    command
+        .add_flag("--verify-diagnostics{all}", numbers_["--verify-diagnostics"],
+                  "Hold findings against `// expected-error` comments; =only-expected allows others")
+        ->take_last();
+  }
+
+  void addBaseline(CLI::App& command) {
+    addText(command, "--baseline", line_.gate.baseline, "FILE",
+            "Hold the cycles against this report or baseline");
+    addNumber(command, "--max-regression", "PERCENT",
+              "How far they may exceed the baseline's; 0% unless given");
+    command.add_flag("--update-baseline", line_.gate.updatesBaseline, "Record the cycles in the baseline");
+  }
+
+  void addDiff() {
+    CLI::App& command =
+        *app_.add_subcommand("diff", "Say what changed between two reports, A and B, and why");
+    command.add_option("REPORT", line_.operands, "What --json or --update-baseline wrote, or - for stdin")
+        ->required()
+        ->option_text(" ");
+    addText(command, "--json", line_.json, "FILE",
+            "Write the changes there, or for - to stdout in place of the text");
+    addNumber(command, "--max-regression", "PERCENT", "Exit 1 if B's cycles exceed A's by more");
+    command.add_flag("--details", line_.details, "Show all the tables for each input of a batch");
   }
 
   void addRules(CLI::App& command) {
@@ -142,7 +175,7 @@ class Parser {
 
   void addSimulation(CLI::App& command) {
     command.add_flag("--details", line_.details,
-                     "Show every core and DMA channel, and each tile's memory map");
+                     "Show every core, DMA channel and memory map; in a batch, each input's report");
     PictureLine& pictures = line_.pictures;
     addText(command, "--trace", pictures.trace, "FILE", "Write a timeline there, for Perfetto");
     addText(command, "--trace-tiles", pictures.traceTiles, "LIST",
@@ -223,48 +256,18 @@ class Parser {
     addText(command, name, numbers_[name], type, help);
   }
 
-  /// CLI11 would only call an unknown word "not expected", and would take an option for the value that
-  /// another lacks.
-  void readOptionWords(const std::vector<std::string>& words) {
-    const std::string& first = words.front();
-    if (first == "-h" || first == "--help" || first == "--version") return;
-    if (contains(kCommandsNotImplemented, first))
-      throw Unsupported({}, fmt::format("command {} is not supported", quote(first)));
-    if (!contains(kCommands, first)) {
-      throw InputError({}, fmt::format("{} where a command is needed; {}", quote(first),
-                                       cureFor(first, kCommands, "commands")));
+  std::vector<KnownCommand> optionsByCommand() const {
+    std::vector<KnownCommand> commands;
+    for (const CLI::App* command : app_.get_subcommands(nullptr)) {
+      KnownCommand& known = commands.emplace_back(KnownCommand{command->get_name()});
+      for (const CLI::Option* option : command->get_options()) {
+        if (!option->nonpositional()) continue;
+        known.options.push_back({"--" + option->get_lnames().at(0),
+                                 option->get_snames().empty() ? "" : '-' + option->get_snames()[0],
+                                 option->get_items_expected_min() == 0 ? "" : option->get_type_name()});
+      }
     }
-    CLI::App& command = *app_.get_subcommand(first);
-    for (size_t i = 1; i < words.size() && words[i] != "--"; ++i) {
-      if (!words[i].starts_with('-') || words[i] == "-") continue;
-      // The value of a short option may follow its letter: -j8.
-      const bool isShort = words[i].size() > 2 && words[i][1] != '-' &&
-                           std::isdigit(static_cast<unsigned char>(words[i][2])) != 0;
-      const size_t end = isShort ? 2 : words[i].find('=');
-      const std::string name = words[i].substr(0, end);
-      if (contains(kOptionsNotImplemented, name))
-        throw Unsupported({}, fmt::format("option {} is not supported", quote(name)));
-      const CLI::Option* option = command.get_option_no_throw(name);
-      if (option == nullptr) refuseOption(command, name);
-      std::string& word = line_.optionWords.emplace_back(option->get_name());
-      if (option->get_items_expected_min() == 0) continue;
-      const bool isJoined = end != std::string::npos;
-      const std::string value = isJoined             ? words[i].substr(isShort ? end : end + 1)
-                                : ++i < words.size() ? words[i]
-                                                     : "";
-      if (value.empty() || (!isJoined && value.starts_with("--")))
-        throw InputError({}, fmt::format("{} needs a value: {}", name, option->get_type_name()));
-      word += '=' + value;
-    }
-  }
-
-  [[noreturn]] static void refuseOption(const CLI::App& command, const std::string& name) {
-    std::vector<std::string> names;
-    for (const CLI::Option* option : command.get_options()) {
-      if (option->nonpositional()) names.push_back(option->get_name());
-    }
-    throw InputError({}, fmt::format("`{}` has no option {}; {}", command.get_name(), quote(name),
-                                     cureFor(name, names, "options")));
+    return commands;
   }
 
   CLI::App app_;

@@ -7,6 +7,7 @@
 #include "tools/cli/pictures.h"
 #include "tools/driver/equiv/options.h"
 #include "tools/driver/points/options.h"
+#include "tools/driver/rules/verify.h"
 #include "tools/driver/sweep/shard.h"
 #include "tools/driver/sweep/table.h"
 
@@ -31,9 +32,23 @@ struct CorrelateLine {
   std::optional<double> mostMeanError;
 };
 
+/// What makes a gate of `run`, `check`, `estimate`, `equiv`, `compile` or `diff`.
+struct GateLine {
+  std::string junit;
+  std::string sarif;
+  std::string baseline;
+  /// In percent.
+  std::optional<double> mostRegression;
+  bool updatesBaseline = false;
+  bool splits = false;
+  std::optional<driver::Verify> verify;
+  /// For each input. 0 is no limit.
+  double timeoutSeconds = 0;
+};
+
 struct CommandLine {
   std::string command;
-  /// Inputs, or for `machines` and `explain` a name.
+  /// Inputs or folders of them; reports; or the name of a machine, a rule or an example.
   std::vector<std::string> operands;
   driver::Options options;
   /// All but `both`, which is `options`.
@@ -43,6 +58,7 @@ struct CommandLine {
   SweepLine sweep;
   CorrelateLine correlate;
   PictureLine pictures;
+  GateLine gate;
   /// Each option that was given, as `--name` or `--name=value`.
   std::vector<std::string> optionWords;
   std::string json;
@@ -52,8 +68,7 @@ struct CommandLine {
   bool details = false;
 };
 
-/// Empty if it has printed the help or the version. Throws InputError for bad usage, and Unsupported for a
-/// command or an option that is not implemented.
+/// Empty if it has printed the help or the version. Throws InputError for bad usage.
 std::optional<CommandLine> parseCommandLine(const std::vector<std::string>& words);
 
 }  // namespace tilegauge::cli

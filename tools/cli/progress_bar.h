@@ -1,30 +1,26 @@
 #pragma once
 
 #include <chrono>
-#include <string>
 
+#include "tools/cli/status_line.h"
 #include "tools/driver/points/options.h"
 
 namespace tilegauge::cli {
 
-/// One line on standard error, if that is a terminal. It is gone when the last point is done, or with the
-/// bar.
+/// How many points or inputs are done. It is gone when the last one is.
 class ProgressBar {
  public:
-  ProgressBar() = default;
-  ProgressBar(const ProgressBar&) = delete;
-  ProgressBar& operator=(const ProgressBar&) = delete;
-  ~ProgressBar() { draw(""); }
-
   void show(const driver::Progress& progress);
+  /// Makes way for other text, until it is shown again.
+  void hide() { line_.draw(""); }
   const driver::Progress& last() const { return last_; }
 
  private:
-  void draw(const std::string& line);
-
   driver::Progress last_;
   std::chrono::steady_clock::time_point start_;
-  bool isVisible_ = false;
+  /// As it was reckoned when the last one finished.
+  std::chrono::duration<double> left_{};
+  StatusLine line_;
 };
 
 }  // namespace tilegauge::cli

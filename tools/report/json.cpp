@@ -1,40 +1,19 @@
 #include "tools/report/json.h"
 
 #include <cmath>
-#include <nlohmann/json.hpp>
 
 #include "isa/base/machine_file.h"
 #include "tools/report/equivalence_json.h"
+#include "tools/report/json_document.h"
 
 namespace tilegauge::report {
 namespace {
 
-using Document = nlohmann::ordered_json;
-
-std::string print(const Document& document) {
-  return document.dump(2, ' ', /*ensure_ascii=*/true, Document::error_handler_t::replace) + '\n';
-}
-
-template <typename Rows, typename Function>
-Document arrayOf(const Rows& rows, Function convert) {
-  Document array = Document::array();
-  for (const auto& row : rows) array.push_back(convert(row));
-  return array;
-}
-
-Document fromLocation(const Location& location) {
-  Document json = {{"file", location.file}};
-  if (location.line != 0) json["line"] = location.line;
-  if (location.column != 0) json["column"] = location.column;
-  if (!location.note.empty()) json["note"] = location.note;
-  return json;
-}
-
-Document fromFinding(const Finding& finding) {
-  return {{"rule", finding.rule},
-          {"severity", finding.severity == Severity::Error ? "error" : "warning"},
-          {"message", finding.message},
-          {"locations", arrayOf(finding.locations, fromLocation)}};
+Document fromWaiter(const Waiter& waiter) {
+  return {{"who", waiter.who},
+          {"waiting", waiter.waiting},
+          {"location", fromLocation(waiter.location)},
+          {"waits_for", waiter.waitsFor}};
 }
 
 Document fromComparison(const Comparison& comparison) {
@@ -48,8 +27,6 @@ Document fromComparison(const Comparison& comparison) {
           {"atol", comparison.atol},
           {"tolerance_reason", comparison.toleranceReason}};
 }
-
-Document fromStall(const sim::Stall& stall) { return {{"reason", stall.reason}, {"cycles", stall.cycles}}; }
 
 Document fromUnit(const sim::UnitProfile& unit) {
   return {{"kind", unit.kind},
@@ -91,6 +68,15 @@ Document fromSpread(const sim::Spread& spread) {
           {"mean", spread.mean},
           {"most", spread.most},
           {"tile_with_most", spread.tileWithMost}};
+}
+
+Document fromTile(const sim::TileLoad& tile) {
+  Document json = {{"kind", tile.kind}, {"index", tile.place.index}};
+  if (tile.place.row) json["row"] = *tile.place.row;
+  json["busy"] = tile.busy;
+  json["bytes"] = tile.bytes;
+  json["capacity"] = tile.capacity;
+  return json;
 }
 
 Document fromLaunchCost(const LaunchCost& cost) {
@@ -142,14 +128,10 @@ void addTiming(const Timing& timing, Document& json) {
     if (!call.spreads.empty()) row["spreads"] = arrayOf(call.spreads, fromSpread);
     if (!call.memory.empty()) row["memory"] = arrayOf(call.memory, fromMemoryMap);
     if (!call.assumptions.empty()) row["assumptions"] = call.assumptions;
+    if (!call.tiles.empty()) row["tiles"] = arrayOf(call.tiles, fromTile);
     return row;
   });
   if (!timing.fusions.empty()) json["fusions"] = arrayOf(timing.fusions, fromFusion);
-}
-
-Document fromNumber(double value) {
-  return value == std::trunc(value) && std::abs(value) < 0x1p53 ? Document(static_cast<int64_t>(value))
-                                                                : Document(value);
 }
 
 Document headingOf(const Machine& machine) {
@@ -159,27 +141,87 @@ Document headingOf(const Machine& machine) {
           {"description", machine.description}};
 }
 
+std::string inOneLine(const Document& value) {
+  return value.dump(-1, ' ', /*ensure_ascii=*/true, Document::error_handler_t::replace);
+}
+
+void printInto(std::string& text, const Document& value, size_t indent, const std::set<std::string>& tables,
+               bool isTable) {
+  if (!value.is_structured() || value.empty()) {
+    text += inOneLine(value);
+    return;
+  }
+  text += value.is_array() ? '[' : '{';
+  for (auto member = value.begin(); member != value.end(); ++member) {
+    text += member == value.begin() ? "\n" : ",\n";
+    text.append(indent + 2, ' ');
+    if (value.is_object()) text += inOneLine(member.key()) + ": ";
+    if (value.is_array() && isTable) {
+      text += inOneLine(*member);
+    } else {
+      printInto(text, *member, indent + 2, tables, value.is_object() && tables.contains(member.key()));
+    }
+  }
+  text.append("\n").append(indent, ' ') += value.is_array() ? ']' : '}';
+}
+
 }  // namespace
 
-std::string toJson(const Report& report) {
+std::string print(const Document& document, const std::set<std::string>& tables) {
+  std::string text;
+  printInto(text, document, 0, tables, /*isTable=*/false);
+  return text += '\n';
+}
+
+Document fromNumber(double value) {
+  return value == std::trunc(value) && std::abs(value) < 0x1p53 ? Document(static_cast<int64_t>(value))
+                                                                : Document(value);
+}
+
+Document fromLocation(const Location& location) {
+  Document json = {{"file", location.file}};
+  if (location.line != 0) json["line"] = location.line;
+  if (location.column != 0) json["column"] = location.column;
+  if (!location.note.empty()) json["note"] = location.note;
+  return json;
+}
+
+Document fromFinding(const Finding& finding) {
+  Document json = {{"rule", finding.rule},
+                   {"severity", finding.severity == Severity::Error ? "error" : "warning"},
+                   {"message", finding.message},
+                   {"locations", arrayOf(finding.locations, fromLocation)}};
+  if (!finding.waiters.empty()) json["waiters"] = arrayOf(finding.waiters, fromWaiter);
+  return json;
+}
+
+Document fromGap(const NotChecked& gap) { return {{"what", gap.what}, {"why", gap.why}}; }
+
+Document fromStall(const sim::Stall& stall) { return {{"reason", stall.reason}, {"cycles", stall.cycles}}; }
+
+Document fromReport(const Report& report) {
   Document json = {{"version", 1},
                    {"command", nameOf(report.command)},
                    {"inputs", report.inputs},
-                   {"machine", report.machine.empty() ? Document() : Document(report.machine)},
+                   {"machine", orNull(report.machine)},
                    {"settings", report.settings},
+                   {"model", orNull(report.model)},
+                   {"partial", report.isPartial},
                    {"cycles", nullptr},
                    {"seconds", nullptr},
                    {"findings", arrayOf(report.verdict.findings, fromFinding)},
-                   {"not_checked", arrayOf(report.verdict.notChecked,
-                                           [](const NotChecked& gap) -> Document {
-                                             return {{"what", gap.what}, {"why", gap.why}};
-                                           })},
+                   {"not_checked", arrayOf(report.verdict.notChecked, fromGap)},
                    {"comparisons", arrayOf(report.comparisons, fromComparison)},
                    {"counters", report.counters}};
+  if (report.isFull) json["full"] = true;
+  if (report.isCutShort) json["cut_short"] = true;
+  if (!report.silenced.empty()) json["silenced"] = arrayOf(report.silenced, fromFinding);
   if (report.equivalence) json["equivalence"] = fromEquivalence(*report.equivalence);
   if (report.timing) addTiming(*report.timing, json);
-  return print(json);
+  return json;
 }
+
+std::string toJson(const Report& report) { return print(fromReport(report)); }
 
 std::string toJson(const Machine& machine) {
   Document json = headingOf(machine);

@@ -4,10 +4,23 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "isa/base/text.h"
 
 namespace tilegauge::report {
+
+std::string section(std::string_view label, const std::vector<std::string>& lines) {
+  constexpr size_t kLabelWidth = 13;
+  std::string text;
+  for (const std::string& line : lines)
+    text += fmt::format("{:<{}}{}\n", text.empty() ? label : "", kLabelWidth, line);
+  return text;
+}
+
+void append(std::vector<std::string>& lines, const std::vector<std::string>& more) {
+  lines.insert(lines.end(), more.begin(), more.end());
+}
 
 std::vector<std::string> tabulate(std::vector<Row> rows, std::string_view alignment) {
   std::vector<size_t> widths(alignment.size());
@@ -63,6 +76,14 @@ double shareOf(uint64_t part, uint64_t whole) { return whole == 0 ? 0 : static_c
 std::string percent(double share) {
   if (share > 0 && share < 0.0005) return "<0.1%";
   return fmt::format("{:.{}f}%", 100 * share, share < 0.0995 ? 1 : 0);
+}
+
+std::string growth(double before, double after) {
+  if (before == 0) return "up from 0";
+  const double change = 100 * (after - before) / before;
+  // Three digits, so that a change just past a limit does not read as the limit, and none reads as 0.
+  const int decimals = change == 0 ? 0 : 2 - static_cast<int>(std::floor(std::log10(std::abs(change))));
+  return fmt::format("{:+.{}f}%", change, std::max(decimals, 0));
 }
 
 }  // namespace tilegauge::report

@@ -9,6 +9,14 @@ namespace tilegauge::report {
 
 using Row = std::vector<std::string>;
 
+/// What is left of a line beside its label.
+inline constexpr size_t kTextWidth = 87;
+
+/// The lines, with the label before the first. Empty if there are none.
+std::string section(std::string_view label, const std::vector<std::string>& lines);
+
+void append(std::vector<std::string>& lines, const std::vector<std::string>& more);
+
 /// Lines with the cells in columns. `alignment` has an 'l' or an 'r' for each column. Cells are made
 /// printable.
 std::vector<std::string> tabulate(std::vector<Row> rows, std::string_view alignment);
@@ -27,5 +35,8 @@ double shareOf(uint64_t part, uint64_t whole);
 
 /// "45%", "0.3%".
 std::string percent(double share);
+
+/// "+12.5%", "-0.03%".
+std::string growth(double before, double after);
 
 }  // namespace tilegauge::report

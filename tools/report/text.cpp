@@ -20,8 +20,6 @@ namespace {
 
 using Lines = std::vector<std::string>;
 
-constexpr size_t kLabelWidth = 13;
-constexpr size_t kTextWidth = 87;
 constexpr size_t kBarWidth = 20;
 constexpr size_t kMostResources = 4;
 constexpr size_t kMostStalls = 6;
@@ -33,15 +31,6 @@ constexpr size_t kMostUnitsOfAKind = 2;
 constexpr size_t kMostTiles = 2;
 constexpr size_t kMostMoves = 4;
 
-std::string section(std::string_view label, const Lines& lines) {
-  std::string text;
-  for (const std::string& line : lines)
-    text += fmt::format("{:<{}}{}\n", text.empty() ? label : "", kLabelWidth, line);
-  return text;
-}
-
-void append(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
-
 std::string bar(double share) {
   return std::string(std::lround(std::clamp(share, 0.0, 1.0) * kBarWidth), '#');
 }
@@ -52,8 +41,17 @@ std::string headline(const Report& report) {
   std::string text = fmt::format("{} {}", nameOf(report.command), fmt::join(report.inputs, " "));
   if (!report.machine.empty()) text += " on " + report.machine;
   if (!report.settings.empty()) text += fmt::format(" ({})", fmt::join(report.settings, ", "));
-  text += errors == 0 ? ": no errors" : ": FAILED with " + counted(errors, "error");
+  if (errors != 0) {
+    text +=
+        fmt::format(": {}FAILED with {}", report.isPartial ? "PARTIAL, and " : "", counted(errors, "error"));
+  } else {
+    text += report.isPartial    ? ": PARTIAL, with no verdict"
+            : report.isCutShort ? ": no verdict"
+                                : ": no errors";
+  }
   if (warnings != 0) text += ", " + counted(warnings, "warning");
+  if (!report.silenced.empty())
+    text += fmt::format(", {} silenced", counted(report.silenced.size(), "finding"));
   return printable(text) + '\n';
 }
 
@@ -221,9 +219,10 @@ std::string toText(const Report& report) {
       text += section(label, lines);
   }
   if (isRun) text += section("Values", valueLines(report.comparisons));
-  text +=
-      section("Findings", isRun && report.verdict.findings.empty() ? Lines{"none"}
-                                                                   : findingLines(report.verdict.findings));
+  text += section("Findings", isRun && report.verdict.findings.empty()
+                                  ? Lines{report.isPartial ? "none so far" : "none"}
+                                  : findingLines(report.verdict.findings));
+  text += section("Silenced", findingLines(report.silenced));
   Lines gaps;
   for (const NotChecked& gap : report.verdict.notChecked)
     append(gaps, wrap(gap.what + ": " + gap.why, kTextWidth));

@@ -70,7 +70,9 @@ TEST_F(Cli, BadUsageIsExitTwo) {
   expectRefusal("", 2, "no command");
   expectRefusal("rnu w.json", 2, "did you mean 'run'?");
   expectRefusal("run", 2, "INPUT");
-  expectRefusal("run w.json w.json", 2, "2 inputs where `run` takes one");
+  expectRefusal("compile w.json w.json", 2, "2 inputs where `compile` takes one");
+  expectRefusal("check w.json --baseline b.json", 2, "it is for `run`, `estimate`");
+  expectRefusal("run w.json --target h100", 2, "did you mean '--machine'?");
   expectRefusal("run w.json --machin h100", 2, "did you mean '--machine'?");
   expectRefusal("run w.json --out --strict", 2, "--out needs a value");
   expectRefusal("run w.json --out -", 2, "a folder is needed");
@@ -83,7 +85,6 @@ TEST_F(Cli, BadUsageIsExitTwo) {
 }
 
 TEST_F(Cli, WhatIsNotSupportedIsExitThreeByName) {
-  expectRefusal("diff w.json", 3, "'diff'");
   expectRefusal("run w.json --machine xcvc1902", 3, "'xcvc1902'");
   expectRefusal("run w.json --machine npu1", 3, "GPU kernels are not supported on machine 'npu1'");
   expectRefusal("compile add.mlir --machine h100 --emit aie", 3, "'aie'");
@@ -110,7 +111,7 @@ TEST_F(Cli, CheckGoesOnPastABadInput) {
   EXPECT_EQ(done.exit, 2);
   EXPECT_THAT(done.out,
               AllOf(HasSubstr("check add.mlir: no errors"), HasSubstr("check w.json on h100: no errors")));
-  EXPECT_FALSE(fs::exists("r.json"));
+  EXPECT_THAT(contentsOf("r.json"), HasSubstr(R"("what": "gone.mlir: everything")"));
   EXPECT_EQ(shell("check add.mlir w.json --json -").json().at("inputs").array().size(), 2);
 }
 

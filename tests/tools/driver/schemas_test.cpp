@@ -11,9 +11,12 @@
 #include "tests/tools/driver/programs.h"
 #include "tools/driver/correlate/correlate.h"
 #include "tools/driver/equiv/equiv.h"
+#include "tools/driver/gate/baseline.h"
 #include "tools/driver/sweep/sweep.h"
 #include "tools/driver/workload/workload.h"
+#include "tools/report/diff.h"
 #include "tools/report/json.h"
+#include "tools/report/result_json.h"
 
 namespace tilegauge::driver {
 namespace {
@@ -161,8 +164,8 @@ TEST_F(Schemas, ACorrelationsAgreeWithItsReaderAndItsFigures) {
 }
 
 TEST_F(Schemas, EachFieldIsDescribed) {
-  for (const char* name :
-       {"workload", "machine", "report", "sweep", "sweep-row", "measurements", "correlation"}) {
+  for (const char* name : {"workload", "machine", "report", "baseline", "diff", "sweep", "sweep-row",
+                           "measurements", "correlation"}) {
     const json schema = schemaOf(name);
     for (const std::string& pointer : pointersOf(schema)) {
       const json::json_pointer field(pointer);
@@ -188,18 +191,42 @@ TEST_F(Schemas, TheProjectsOwnFilesConform) {
   EXPECT_TRUE(machine.accepts(json::parse(report::toJson(loadMachine("h100", {"clock_mhz=1"})))));
 }
 
-TEST_F(Schemas, ReportsHaveTheDescribedKeysAndNoOthers) {
-  json closed = schemaOf("report");
+/// It allows no key that it does not describe.
+json closedSchemaOf(const std::string& name) {
+  json closed = schemaOf(name);
   for (const std::string& pointer : pointersOf(closed)) {
     if (pointer.ends_with("/properties"))
       closed[json::json_pointer(pointer).parent_pointer()]["additionalProperties"] = false;
   }
-  const Schema schema(closed);
+  return closed;
+}
+
+TEST_F(Schemas, BatchesBaselinesAndDiffsConform) {
+  const std::string folder = TILEGAUGE_SOURCE_DIR "/tests/tools/released/0.2.0/";
+  const report::Saved batch = readSaved({folder + "batch.json"});
+  const Schema report(closedSchemaOf("report"));
+  EXPECT_TRUE(report.accepts(jsonIn(folder + "batch.json")));
+  EXPECT_TRUE(report.accepts(json::parse(report::toJson(batch.results))));
+
+  const Schema baseline(schemaOf("baseline"));
+  const report::Saved times = readSaved({folder + "baseline.json"});
+  EXPECT_TRUE(baseline.accepts(json::parse(report::toBaseline({times.results.each.at(0)}))));
+  EXPECT_TRUE(baseline.accepts(jsonIn(folder + "baseline.json")));
+  EXPECT_EQ(report::toBaseline(times.results.each), contentsOf(folder + "baseline.json"));
+
+  const Schema diff(closedSchemaOf("diff"));
+  EXPECT_TRUE(diff.accepts(jsonIn(folder + "diff.json")));
+  EXPECT_TRUE(diff.accepts(json::parse(report::toJson(report::diffOf(times, batch)))));
+}
+
+TEST_F(Schemas, ReportsHaveTheDescribedKeysAndNoOthers) {
+  const Schema schema(closedSchemaOf("report"));
   const Job job = open("add.mlir", R"("a": {"init": 1}, "r": {"expect": 3})",
                        R"({"args": ["a", "a"], "results": ["r"]})");
   const Job fused({TILEGAUGE_SOURCE_DIR "/configs/examples/fusion/workload.json"});
   for (const report::Report& report :
-       {job.run().report, job.estimate(), job.check(), Job({"add.mlir"}).check(), fused.estimate()}) {
+       {job.run().report, job.estimate(), job.check(), Job({"add.mlir"}).check(), fused.estimate(),
+        Job({TILEGAUGE_SOURCE_DIR "/configs/examples/aie-hang/pairs.mlir"}).check()}) {
     EXPECT_TRUE(schema.accepts(json::parse(report::toJson(report)))) << report::toJson(report);
   }
   std::string subtraction = kAddMlir;

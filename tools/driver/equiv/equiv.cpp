@@ -11,6 +11,7 @@
 #include "tools/driver/equiv/pairing.h"
 #include "tools/driver/equiv/transfers.h"
 #include "tools/driver/equiv/trials.h"
+#include "tools/driver/family/model.h"
 #include "tools/driver/rules/levels.h"
 
 namespace tilegauge::driver {
@@ -109,8 +110,16 @@ struct Equiv::State {
       report.verdict.append(transfers->verdict);
       if (!transfers->areRunnable) return;
     }
+    for (equiv::Side& side : sides) {
+      side.onActivity = [&](std::string_view activity) {
+        if (options.both.checkpoint) options.both.checkpoint(report, activity);
+      };
+    }
     try {
       compareValues(sides, options, report, equivalence);
+    } catch (const equiv::Interruption& interruption) {
+      report.verdict.append(interruption.verdict);
+      report::markPartial(report, interruption.activity);
     } catch (const Unsupported& limit) {
       if (!equivalence.addresses) throw;
       report.verdict.notChecked.push_back({"values", limit.what()});
@@ -133,6 +142,7 @@ Report Equiv::test() {
                 .inputs = {a.path, b.path},
                 .machine = a.machine.name == b.machine.name ? a.machine.name : "",
                 .settings = state_->options.both.settings};
+  if (a.target && b.target && modelOf(a.machine) == modelOf(b.machine)) report.model = modelOf(a.machine);
   Equivalence equivalence{.sides = {{{a.path, a.machine.name}, {b.path, b.machine.name}}},
                           .seed = state_->options.seed};
   for (const equiv::Side& side : state_->sides) report.verdict.append(side.claim(side.plan.verdict));
@@ -141,7 +151,7 @@ Report Equiv::test() {
   } else {
     state_->compare(report, equivalence);
   }
-  report.equivalence = std::move(equivalence);
+  if (!report.isPartial) report.equivalence = std::move(equivalence);
   RuleLevels levels = a.options.rules;
   levels.insert(b.options.rules.begin(), b.options.rules.end());
   applyRuleLevels(levels, report);

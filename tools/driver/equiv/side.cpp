@@ -52,7 +52,16 @@ HostOutcome Side::run(const sim::Options& how) const {
     if (!verdict.hasError()) throw Unsupported({path}, excess);
     return {{.verdict = verdict, .finished = false}};
   }
-  if (!chosen.isReference()) return {chosen.simulate(plan, how)};
+  const std::string activity = fmt::format("running {}, in its run {}", name(), ++runs_);
+  if (onActivity) onActivity(activity);
+  if (!chosen.isReference()) {
+    sim::Options watched = how;
+    watched.proceed = options.proceed;
+    HostOutcome run{chosen.simulate(plan, watched)};
+    if (run.outcome.interrupted) throw Interruption(claim(run.outcome.verdict), activity);
+    if (onActivity) onActivity("comparing values");
+    return run;
+  }
   chosen.check(plan);
   return runPlanOnHost(plan, true);
 }

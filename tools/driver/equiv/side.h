@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <exception>
+#include <functional>
 #include <map>
 #include <string>
 
@@ -9,6 +11,14 @@
 #include "tools/driver/values/host_run.h"
 
 namespace tilegauge::driver::equiv {
+
+/// `Options::proceed` has ended a side's run, and with it the test.
+struct Interruption : std::exception {
+  Interruption(Verdict found, std::string during) : verdict(std::move(found)), activity(std::move(during)) {}
+
+  Verdict verdict;
+  std::string activity;
+};
 
 /// A buffer that both sides have.
 struct Shared {
@@ -46,8 +56,12 @@ class Side : public BoundInput {
   /// Makes each finding and gap say that it is this side's. `when` is empty, or names a trial.
   Verdict claim(Verdict verdict, const std::string& when = "") const;
 
+  /// Is told what the side is about to do. May be empty.
+  std::function<void(std::string_view)> onActivity;
+
  private:
   size_t index_;
+  mutable size_t runs_ = 0;
   Buffers own_;
 };
 

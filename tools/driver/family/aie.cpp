@@ -67,7 +67,8 @@ class AieTarget final : public Target {
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
     const Loaded loaded = load(plan);
-    if (loaded.verdict.hasError()) return {.verdict = loaded.verdict, .finished = false};
+    // Nothing runs then, but the outcome shows which tiles are too full.
+    if (loaded.verdict.hasError()) return run(loaded, options);
     for (const aie::Configuration& call : loaded.calls) requireRunnable(call, loaded.buffers, options.values);
     return run(loaded, options);
   }

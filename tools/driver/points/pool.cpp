@@ -12,6 +12,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <chrono>
 #include <cmath>
 #include <csignal>
 #include <cstring>
@@ -28,6 +29,12 @@ namespace tilegauge::driver {
 namespace {
 
 using Status = PointResult::Status;
+using Clock = std::chrono::steady_clock;
+using Work = std::function<void(size_t, const Send&)>;
+
+constexpr int kTickMilliseconds = 100;
+/// For a child to wind up in. One that is compiling never does, so it must be short.
+constexpr std::chrono::milliseconds kGrace(700);
 
 /// The child ends itself at the timeout, by the default action of SIGALRM.
 void confine(pid_t parent, double timeoutSeconds) {
@@ -60,9 +67,18 @@ PointResult attempt(const std::function<PointResult(size_t)>& work, size_t task)
   }
 }
 
+/// Each message has its size in front.
+[[noreturn]] void serve(const Descriptor& pipe, size_t task, const Work& work) noexcept {
+  work(task, [&](std::string_view message) {
+    const size_t size = message.size();
+    if (!pipe.write({reinterpret_cast<const char*>(&size), sizeof size}) || !pipe.write(message)) _exit(1);
+  });
+  _exit(0);
+}
+
 class Child {
  public:
-  Child(size_t task, double timeoutSeconds, const std::function<PointResult(size_t)>& work)
+  Child(size_t task, double timeoutSeconds, const Work& work)
       : task_(task), timeoutSeconds_(timeoutSeconds), pipe_(openPipe()) {
     const pid_t parent = getpid();
     process_ = fork();
@@ -71,7 +87,7 @@ class Child {
                         fmt::format("cannot start a process: {}; try fewer --jobs", std::strerror(errno)));
     if (process_ == 0) {
       confine(parent, timeoutSeconds);
-      _exit(pipe_.writer.write(toRecord(attempt(work, task)) + '\n') ? 0 : 1);
+      serve(pipe_.writer, task, work);
     }
     pipe_.writer.close();
   }
@@ -84,18 +100,41 @@ class Child {
 
   size_t task() const { return task_; }
   int descriptor() const { return pipe_.reader.number(); }
-  /// False once it has said all.
-  bool listen() { return pipe_.reader.readInto(reply_); }
 
-  PointResult finish() {
+  /// False once it has said all.
+  bool listen() {
+    const bool hasMore = pipe_.reader.readInto(heard_);
+    for (size_t size = 0; heard_.size() >= sizeof size; heard_.erase(0, sizeof size + size)) {
+      std::memcpy(&size, heard_.data(), sizeof size);
+      if (heard_.size() - sizeof size < size) break;
+      reply_ = heard_.substr(sizeof size, size);
+    }
+    return hasMore;
+  }
+
+  void stop(int signal) {
+    isStopped_ = true;
+    kill(process_, signal);
+  }
+
+  Ending finish() {
     const int status = waitFor(std::exchange(process_, 0));
-    if (reply_.ends_with('\n')) return fromRecord(Json::parse(reply_, ""));
     const int signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
-    if (signal == SIGALRM)
-      return {Status::Timeout, fmt::format("no result within the --timeout of {} s", timeoutSeconds_)};
-    if (signal == SIGKILL) return {Status::Crashed, "its process was killed, perhaps for lack of memory"};
-    return {Status::Crashed,
-            fmt::format("its process died: {}", signal == 0 ? "it ended early" : strsignal(signal))};
+    Ending ending{Ending::Kind::Died, std::move(reply_), "",
+                  std::chrono::duration<double>(Clock::now() - start_).count()};
+    if (status == 0 && !ending.reply.empty()) {
+      ending.kind = Ending::Kind::Finished;
+    } else if (isStopped_) {
+      ending.kind = Ending::Kind::Stopped;
+    } else if (signal == SIGALRM) {
+      ending.kind = Ending::Kind::TimedOut;
+      ending.cause = describeTimeout(timeoutSeconds_);
+    } else {
+      ending.cause = signal == SIGKILL ? "its process was killed, perhaps for lack of memory"
+                                       : fmt::format("its process died: {}",
+                                                     signal == 0 ? "it ended early" : strsignal(signal));
+    }
+    return ending;
   }
 
  private:
@@ -103,8 +142,29 @@ class Child {
   double timeoutSeconds_;
   Pipe pipe_;
   pid_t process_ = 0;
+  Clock::time_point start_ = Clock::now();
+  std::string heard_;
   std::string reply_;
+  bool isStopped_ = false;
 };
+
+/// Waits a tick at most, and hands over those that have ended.
+void attend(std::list<Child>& children, const std::function<void(size_t, Ending)>& done) {
+  std::vector<pollfd> pipes;
+  pipes.reserve(children.size());
+  for (const Child& child : children) pipes.push_back({child.descriptor(), POLLIN});
+  if (poll(pipes.data(), pipes.size(), kTickMilliseconds) < 0 && errno != EINTR)
+    throw std::system_error(errno, std::generic_category(), "poll");
+  auto child = children.begin();
+  for (const pollfd& pipe : pipes) {
+    if (pipe.revents == 0 || child->listen()) {
+      ++child;
+      continue;
+    }
+    done(child->task(), child->finish());
+    child = children.erase(child);
+  }
+}
 
 }  // namespace
 
@@ -114,29 +174,36 @@ size_t usableCores() {
   return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L);
 }
 
+std::string describeTimeout(double seconds) {
+  return fmt::format("no result within the --timeout of {} s", seconds);
+}
+
+void runPool(std::span<const size_t> tasks, const PoolOptions& options, const Work& work,
+             const std::function<void(size_t, Ending)>& done) {
+  const size_t jobs = options.jobs == 0 ? usableCores() : options.jobs;
+  std::list<Child> children;
+  while ((!tasks.empty() || !children.empty()) && (!options.proceed || options.proceed())) {
+    for (; !tasks.empty() && children.size() < jobs; tasks = tasks.subspan(1))
+      children.emplace_back(tasks.front(), options.timeoutSeconds, work);
+    attend(children, done);
+  }
+  for (const int signal : {SIGTERM, SIGKILL}) {
+    for (Child& child : children) child.stop(signal);
+    const Clock::time_point deadline = Clock::now() + kGrace;
+    while (!children.empty() && (signal == SIGKILL || Clock::now() < deadline)) attend(children, done);
+  }
+}
+
 void runInProcesses(std::span<const size_t> tasks, const BatchOptions& options,
                     const std::function<PointResult(size_t)>& work,
                     const std::function<void(size_t, PointResult)>& done) {
-  const size_t jobs = options.jobs == 0 ? usableCores() : options.jobs;
-  std::list<Child> children;
-  while (!tasks.empty() || !children.empty()) {
-    for (; !tasks.empty() && children.size() < jobs; tasks = tasks.subspan(1))
-      children.emplace_back(tasks.front(), options.timeoutSeconds, work);
-    std::vector<pollfd> pipes;
-    pipes.reserve(children.size());
-    for (const Child& child : children) pipes.push_back({child.descriptor(), POLLIN});
-    if (TEMP_FAILURE_RETRY(poll(pipes.data(), pipes.size(), -1)) < 0)
-      throw std::system_error(errno, std::generic_category(), "poll");
-    auto child = children.begin();
-    for (const pollfd& pipe : pipes) {
-      if (pipe.revents == 0 || child->listen()) {
-        ++child;
-        continue;
-      }
-      done(child->task(), child->finish());
-      child = children.erase(child);
-    }
-  }
+  runPool(
+      tasks, {options.jobs, options.timeoutSeconds},
+      [&](size_t task, const Send& send) { send(toRecord(attempt(work, task))); },
+      [&](size_t task, const Ending& ending) {
+        if (!ending.reply.empty()) return done(task, fromRecord(Json::parse(ending.reply, "")));
+        done(task, {ending.kind == Ending::Kind::TimedOut ? Status::Timeout : Status::Crashed, ending.cause});
+      });
 }
 
 }  // namespace tilegauge::driver
