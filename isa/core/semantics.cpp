@@ -15,21 +15,6 @@ namespace {
 using U = uint64_t;
 using S = int64_t;
 
-template <auto kLane>
-const Step* scalar(const Step* step, U* values, U* marks, Execution& execution) {
-  values[step->result] = kLane(values[step->a], values[step->b], values[step->c], step->form);
-  marks[step->result] = computedFrom(marks[step->a] | marks[step->b] | marks[step->c]);
-  TILEGAUGE_CONTINUE_AT(step + 1);
-}
-
-template <auto kLane>
-void lanes(U* result, const U* a, const U* b, const U* c, size_t count, Form form) {
-  for (size_t i = 0; i < count; ++i) result[i] = kLane(a[i], b[i], c[i], form);
-}
-
-template <auto kLane>
-constexpr Semantics kSemantics{scalar<kLane>, lanes<kLane>};
-
 struct Row {
   Operation operation;
   Effort effort;

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times the host reference, from start to exit and with its tolerances, against one thread of OpenBLAS sgemm."""
+"""Times the host reference, with its tolerances and from start to exit, against one thread of OpenBLAS."""
 
 import pathlib
 from collections.abc import Iterator

@@ -35,11 +35,23 @@ bool yields(const Step* step, bool mayRepeat, Execution& execution) {
   return true;
 }
 
+/// Starts a trip of the loop whose trips end with this step.
+[[gnu::noinline]] const Step* tryStrips(const Step* step, uint64_t* values, uint64_t* marks,
+                                        Execution& execution) {
+  const auto* block = static_cast<BlockState*>(step->state);
+  execution.strips.run(block - execution.blocks.data(), execution);
+  const bool isOver = step->instruction->opcode == Opcode::Next && execution.loops[step->a].remaining == 0;
+  const Step* next = isOver ? step + 1 : block->target;
+  TILEGAUGE_CONTINUE_AT(next);
+}
+
 template <bool kIsBackward>
 const Step* jump(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
-  const Step* target = charged(step, execution).target;
-  if (kIsBackward && yields(step, true, execution)) return target;
-  TILEGAUGE_CONTINUE_AT(target);
+  BlockState& block = charged(step, execution);
+  if (kIsBackward && yields(step, true, execution)) return block.target;
+  if (kIsBackward && --block.pace.pause == 0) [[clang::musttail]]
+    return tryStrips(step, values, marks, execution);
+  TILEGAUGE_CONTINUE_AT(block.target);
 }
 
 const Step* branch(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
@@ -100,18 +112,23 @@ const Step* enter(const Step* step, uint64_t* values, uint64_t* marks, Execution
     loop.stride *= trips - 1;
     loop.remaining = 2;
   }
+  if (--static_cast<BlockState*>(exit[-1].state)->pace.pause == 0) [[clang::musttail]]
+    return tryStrips(exit - 1, values, marks, execution);
   TILEGAUGE_CONTINUE_AT(step + 1);
 }
 
 /// `a` is the loop's number, and the result its induction variable.
 template <bool kHasInduction>
 const Step* next(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
-  const Step* body = charged(step, execution).target;
+  BlockState& block = charged(step, execution);
+  const Step* body = block.target;
   LoopState& loop = execution.loops[step->a];
   execution.weight = loop.outerWeight;
   if (--loop.remaining == 0) TILEGAUGE_CONTINUE_AT(step + 1);
   if (kHasInduction) values[step->result] = step->form.to.wrap(values[step->result] + loop.stride);
   if (yields(step, !kHasInduction && loop.isEndless, execution)) return body;
+  if (--block.pace.pause == 0) [[clang::musttail]]
+    return tryStrips(step, values, marks, execution);
   TILEGAUGE_CONTINUE_AT(body);
 }
 

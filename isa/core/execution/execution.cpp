@@ -66,7 +66,8 @@ Execution::Execution(const Program& program, const Costs& costs, std::span<const
       blocks(program.blocks.size()),
       loops(program.loops.size()),
       products(program.products.size()),
-      log(shared.size() + program.locals.size(), shared.size()) {
+      log(shared.size() + program.locals.size(), shared.size()),
+      strips(program.blocks.size()) {
   if (!hasValues) {
     std::vector<bool> kept(shared.size());
     for (size_t i = 0; i < shared.size(); ++i) kept[i] = shared[i].bytes != nullptr;
@@ -74,6 +75,7 @@ Execution::Execution(const Program& program, const Costs& costs, std::span<const
   }
   allocateLocals();
   initializeLocals();
+  allowStrips();
   decode();
   firstMarks_ = marks;
   request.kind = Request::Kind::BudgetUsed;
@@ -82,6 +84,7 @@ Execution::Execution(const Program& program, const Costs& costs, std::span<const
 void Execution::restart(std::span<const Memory> shared) {
   std::ranges::copy(shared, memories.begin());
   initializeLocals();
+  allowStrips();
   values = program.registers;
   marks = firstMarks_;
   for (BlockState& block : blocks) block.lastGuess = false;
@@ -109,6 +112,11 @@ void Execution::initializeLocals() {
     std::copy_n(local.initial.begin(), std::min<uint64_t>(size, local.initial.size()), bytes);
     std::fill_n(undefined, size, local.initial.empty() ? kUnwritten : 0);
   }
+}
+
+void Execution::allowStrips() {
+  if (sketch) return;
+  for (BlockState& block : blocks) block.pace = {.pause = 1};
 }
 
 bool Execution::isSkipped(const Instruction& instruction) const {

@@ -9,6 +9,7 @@
 #include "isa/core/execution/repetition.h"
 #include "isa/core/execution/site.h"
 #include "isa/core/execution/sketch.h"
+#include "isa/core/execution/strips/strips.h"
 #include "isa/core/interpreter.h"
 
 namespace tilegauge::core {
@@ -22,6 +23,8 @@ struct BlockState {
   const Step* target = nullptr;
   /// The way that its branch went when data was last lacking.
   bool lastGuess = false;
+  /// Of the loop whose trips it ends.
+  StripPace pace;
 };
 
 struct LoopState {
@@ -82,6 +85,7 @@ class Execution {
   TouchLog log;
   bool hasCoarseTouches = false;
   Repetition repetition;
+  Strips strips;
 
   /// How many executions the present one stands for.
   uint64_t weight = 1;
@@ -98,6 +102,7 @@ class Execution {
  private:
   void allocateLocals();
   void initializeLocals();
+  void allowStrips();
   void decode();
   bool isSkipped(const Instruction& instruction) const;
 

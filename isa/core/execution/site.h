@@ -62,6 +62,9 @@ class Site {
   /// For a write that was not made: without values, it may have gone anywhere in its memory.
   void forgetContents(Execution& execution) const;
 
+  /// Opens its trail on a memory.
+  void open(Execution& execution, uint64_t memory);
+
   /// For each axis, in bytes.
   std::span<const int64_t> strides() const { return strides_; }
   /// Over the bytes of memory and the numbers of the lanes.
@@ -89,7 +92,6 @@ class Site {
   /// The same, if the access also stays inside its view.
   std::optional<Place> checkedOrigin(Execution& execution);
   void reshape(const uint64_t* values);
-  void open(Execution& execution, uint64_t memory);
   bool isInView(Execution& execution, std::span<const Reach> reaches) const;
   bool isInMemory(Execution& execution, int64_t begin, int64_t end) const;
 

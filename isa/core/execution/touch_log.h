@@ -31,10 +31,13 @@ class TouchLog {
     bool isWrite = false;
     uint32_t location = 0;
 
+    void widen(uint64_t from, uint64_t to) {
+      if (from < begin) [[unlikely]]
+        begin = from;
+      end = std::max(end, to);
+    }
     void touch(uint64_t at, uint64_t bytes) {
-      if (at < begin) [[unlikely]]
-        begin = at;
-      end = std::max(end, at + bytes);
+      widen(at, at + bytes);
       std::memset(tags + at, tag, bytes);
     }
   };

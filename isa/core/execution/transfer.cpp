@@ -97,6 +97,23 @@ const Step* store(const Step* step, uint64_t* values, uint64_t* marks, Execution
   TILEGAUGE_CONTINUE_AT(step + 1);
 }
 
+/// Consecutive elements of the memory that the site's trail is open on.
+template <typename T, bool kIsStore>
+[[gnu::always_inline]] inline void moveDirectly(const Step& step, Site& site, uint64_t at, size_t lanes,
+                                                uint64_t* values, uint64_t* marks) {
+  const Register first = kIsStore ? step.a : step.result;
+  const Memory memory{site.bytes + at, site.undefined + at};
+  site.trail.touch(at, lanes * sizeof(T));
+#pragma clang loop unroll(disable) interleave(disable)
+  for (size_t lane = 0; lane < lanes; ++lane) {
+    if constexpr (kIsStore) {
+      Elements<T>::store(memory, lane * sizeof(T), values[first + lane], marks[first + lane]);
+    } else {
+      Elements<T>::load(memory, lane * sizeof(T), values[first + lane], marks[first + lane]);
+    }
+  }
+}
+
 /// The quick way for consecutive elements of a view whose shape is constant. It leaves all that is unusual to
 /// the handlers above.
 template <typename T, bool kIsStore, bool kIsScalar, size_t kRank>
@@ -112,23 +129,40 @@ const Step* direct(const Step* step, uint64_t* values, uint64_t* marks, Executio
     constexpr Handler kGeneral = kIsStore ? store<T, false> : load<T>;
     [[clang::musttail]] return kGeneral(step, values, marks, execution);
   }
-  const size_t lanes = kIsScalar ? 1 : site.lanes;
-  const Register first = kIsStore ? step->a : step->result;
-  const Memory memory{site.bytes + at, site.undefined + at};
-  site.trail.touch(at, lanes * sizeof(T));
-#pragma clang loop unroll(disable) interleave(disable)
-  for (size_t lane = 0; lane < lanes; ++lane) {
-    if constexpr (kIsStore) {
-      Elements<T>::store(memory, lane * sizeof(T), values[first + lane], marks[first + lane]);
-    } else {
-      Elements<T>::load(memory, lane * sizeof(T), values[first + lane], marks[first + lane]);
-    }
+  moveDirectly<T, kIsStore>(*step, site, at, kIsScalar ? 1 : site.lanes, values, marks);
+  TILEGAUGE_CONTINUE_AT(step + 1);
+}
+
+/// The same for one element of a view whose sizes and strides are in registers.
+template <typename T, bool kIsStore>
+const Step* dynamic(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
+  // Below this, nothing overflows.
+  constexpr uint64_t kLarge = uint64_t{1} << 26;
+  Site& site = *static_cast<Site*>(step->state);
+  uint64_t at = values[step->c];
+  uint64_t unusual = marks[step->b] | marks[step->c] | (values[step->b] ^ site.trail.memory);
+#pragma clang loop unroll(disable) vectorize(disable)
+  for (const auto& [index, size, stride] : site.access.dimensions) {
+    unusual |= marks[index] | marks[size] | marks[stride] | (values[size] | values[stride]) / kLarge |
+               uint64_t{values[index] >= values[size]};
+    at += values[index] * values[stride] * sizeof(T);
   }
+  if (unusual != 0 || at >= site.limit) [[unlikely]] {
+    constexpr Handler kGeneral = kIsStore ? store<T, false> : load<T>;
+    [[clang::musttail]] return kGeneral(step, values, marks, execution);
+  }
+  moveDirectly<T, kIsStore>(*step, site, at, 1, values, marks);
   TILEGAUGE_CONTINUE_AT(step + 1);
 }
 
 template <typename T, bool kIsStore>
-Handler directHandlerOf(const Site& site) {
+Handler accessHandlerOf(Site& site, const Execution& execution) {
+  if (!site.makeDirect(execution)) {
+    const Access& access = site.access;
+    if (site.lanes == 1 && !access.mask && !access.offsets && access.element.bits == 8 * sizeof(T))
+      return dynamic<T, kIsStore>;
+    return kIsStore ? store<T, false> : load<T>;
+  }
   const size_t rank = site.access.dimensions.size();
   if (site.lanes > 1)
     return rank <= 1 ? direct<T, kIsStore, false, 1> : direct<T, kIsStore, false, Site::kTerms>;
@@ -173,9 +207,8 @@ const Step* copy(const Step* step, uint64_t* values, uint64_t* marks, Execution&
 
 template <typename T>
 Handler handlerOf(Opcode opcode, Site& site, const Execution& execution) {
-  if (opcode == Opcode::Load) return site.makeDirect(execution) ? directHandlerOf<T, false>(site) : load<T>;
-  if (opcode == Opcode::Store)
-    return site.makeDirect(execution) ? directHandlerOf<T, true>(site) : store<T, false>;
+  if (opcode == Opcode::Load) return accessHandlerOf<T, false>(site, execution);
+  if (opcode == Opcode::Store) return accessHandlerOf<T, true>(site, execution);
   return opcode == Opcode::Fill ? store<T, true> : copy<T>;
 }
 

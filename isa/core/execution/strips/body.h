@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <set>
+
+#include "isa/core/program.h"
+
+namespace tilegauge::core {
+
+/// A loop that has nothing but scalar arithmetic, loads, stores, assertions and forward branches.
+struct ScalarBody {
+  /// A register that each trip moves by the same amount.
+  struct Counter {
+    Register step = 0;
+    Type type;
+  };
+
+  /// Those that lead to the end of a trip, in order. A branch to any other leaves the loop.
+  std::set<uint32_t> blocks;
+  /// The last instruction that writes each register.
+  std::map<Register, const Instruction*> writers;
+  /// With the induction variable, if there is one.
+  std::map<Register, Counter> counters;
+  /// The registers that hold the numbers of the memories that it stores to.
+  std::set<Register> storedMemories;
+};
+
+/// Of the loop whose trips end in that block, with Next or a jump back. Empty if it is no such loop.
+std::optional<ScalarBody> scalarBodyOf(const Program& program, uint32_t last);
+
+/// The instruction that enters a counted loop.
+inline const Instruction& entryOf(const Program& program, uint32_t loop) {
+  return program.blocks[program.loops[loop].body - 1].back();
+}
+
+}  // namespace tilegauge::core

@@ -1,0 +1,277 @@
+#include "isa/core/execution/strips/plan.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+#include <span>
+
+#include "isa/core/execution/strips/body.h"
+#include "isa/core/execution/strips/columns.h"
+
+namespace tilegauge::core {
+namespace {
+
+using Column = StripPlan::Column;
+using Mask = StripPlan::Mask;
+using Shape = StripPlan::Shape;
+using Kind = StripPlan::Task::Kind;
+
+/// A register that the loop writes, or an element of memory.
+struct Cell {
+  struct Write {
+    Mask mask;
+    Column value = 0;
+  };
+
+  /// Those of this trip so far.
+  std::vector<Write> writes;
+  /// What it holds at the start of a trip, once that is needed.
+  std::optional<Column> carried;
+};
+
+class Planner {
+ public:
+  Planner(const Program& program, const ScalarBody& body) : program_(program), body_(body) {}
+
+  std::optional<StripPlan> plan() && {
+    edges_[*body_.blocks.begin()].emplace_back();
+    for (const uint32_t number : body_.blocks) {
+      if (!enter(number)) continue;
+      for (const Instruction& instruction : program_.blocks[number]) add(instruction, number);
+    }
+    finishTrip();
+    for (const auto& [key, group] : groups_) findUpdate(group);
+    const auto hasUniformView = [&](const StripPlan::Access& access) {
+      return columns_.isUniform(access.memory) && std::ranges::all_of(access.dimensions, [&](const auto& d) {
+               return columns_.isUniform(d.size) && columns_.isUniform(d.stride);
+             });
+    };
+    if (!std::ranges::all_of(plan_.accesses, hasUniformView) || !columns_.schedule(plan_))
+      return std::nullopt;
+    return std::move(plan_);
+  }
+
+ private:
+  struct Edge {
+    Mask mask;
+    /// The cells that every way to here has written in this trip.
+    std::set<const Cell*> written;
+  };
+  struct Group {
+    uint32_t number = 0;
+    Cell cell;
+    /// The tasks that locate its accesses.
+    std::vector<Column> accesses;
+  };
+
+  /// False if nothing leads there.
+  bool enter(uint32_t block) {
+    const std::vector<Edge> edges = std::move(edges_[block]);
+    edges_.erase(block);
+    if (edges.empty()) return false;
+    const bool isPassedBy = !edges_.empty();
+    here_ = edges[0];
+    for (const Edge& edge : std::span(edges).subspan(1)) {
+      std::erase_if(here_.written, [&](const Cell* cell) { return !edge.written.contains(cell); });
+      if (isPassedBy && here_.mask && edge.mask)
+        here_.mask = columns_.combine(Operation::Or, *here_.mask, *edge.mask);
+    }
+    if (!isPassedBy) here_.mask.reset();
+    plan_.blocks.push_back({block, here_.mask});
+    return true;
+  }
+
+  void leave(uint32_t target, Mask condition = {}) {
+    Edge& edge = edges_[target].emplace_back(here_);
+    if (!condition) return;
+    edge.mask =
+        columns_.spread(edge.mask ? columns_.combine(Operation::And, *edge.mask, *condition) : *condition);
+  }
+
+  void require(Column condition) {
+    if (here_.mask) condition = columns_.combine(Operation::Or, condition, columns_.negate(*here_.mask));
+    condition = columns_.spread(condition);
+    columns_.add({.kind = Kind::Require, .operands = {condition}}, {condition});
+  }
+
+  void branch(Column condition, uint32_t ifTrue, uint32_t ifFalse) {
+    const auto stays = [&](uint32_t target) { return target >= ifTrue && body_.blocks.contains(target); };
+    if (stays(ifTrue) && stays(ifFalse)) {
+      leave(ifTrue, condition);
+      leave(ifFalse, columns_.negate(condition));
+    } else {
+      require(stays(ifTrue) ? condition : columns_.negate(condition));
+      leave(stays(ifTrue) ? ifTrue : ifFalse);
+    }
+  }
+
+  void write(Cell& cell, Column value) {
+    cell.writes.push_back({here_.mask, value});
+    here_.written.insert(&cell);
+  }
+
+  /// `before` gives what it held at the start of the trip.
+  template <typename Before>
+  Column read(const Cell& cell, Before before) {
+    auto next = cell.writes.end();
+    while (next != cell.writes.begin() && next[-1].mask && next[-1].mask != here_.mask) --next;
+    // Where one of the writes is sure to have happened, the first stands for the trips that had none.
+    if (next == cell.writes.begin() && here_.written.contains(&cell)) ++next;
+    Column value = next == cell.writes.begin() ? before() : next[-1].value;
+    for (const auto& [mask, written] : std::span(next, cell.writes.end()))
+      value = mask ? columns_.select(*mask, written, value) : written;
+    return value;
+  }
+
+  Column carried(Cell& cell, Column first) {
+    if (!cell.carried) cell.carried = columns_.carry(first);
+    return *cell.carried;
+  }
+
+  Column read(Register source) {
+    const auto counter = body_.counters.find(source);
+    const bool counts = counter != body_.counters.end();
+    if (!counts && !body_.writers.contains(source)) return columns_.input(source);
+    Cell& cell = registers_[source];
+    return read(cell, [&] {
+      if (!counts) return carried(cell, columns_.input(source));
+      const auto [step, type] = counter->second;
+      if (!counts_.contains(source))
+        counts_[source] = columns_.count(columns_.input(source), columns_.input(step), type);
+      return counts_[source];
+    });
+  }
+
+  /// Gives the column of its contents, and the cell that it is.
+  std::pair<Column, Cell&> locate(uint32_t number) {
+    const Access& access = program_.accesses[number];
+    StripPlan::Access planned = {number, access.element.bytes(), read(access.memory), read(access.offset)};
+    std::vector<Column> needs = {planned.memory, planned.offset};
+    for (const auto& [index, size, stride] : access.dimensions) {
+      const auto& parts = planned.dimensions.emplace_back(read(index), read(size), read(stride));
+      needs.insert(needs.end(), {parts.index, parts.size, parts.stride});
+    }
+    const auto key = std::tuple(needs, access.element.kind, access.element.bits);
+    Group& group = groups_.try_emplace(key, groups_.size()).first->second;
+    planned.group = group.number;
+    planned.mask = here_.mask;
+    const bool isUniform = std::ranges::all_of(needs, [&](Column need) { return columns_.isUniform(need); });
+    if (here_.mask && !isUniform) needs.push_back(*here_.mask);
+    const auto detail = static_cast<uint32_t>(plan_.accesses.size());
+    plan_.accesses.push_back(std::move(planned));
+    const Shape shape = isUniform ? Shape::Uniform : Shape::Varying;
+    group.accesses.push_back(columns_.add({.kind = Kind::Locate, .shape = shape, .detail = detail}, needs));
+    return {group.accesses.back(), group.cell};
+  }
+
+  Column load(uint32_t number) {
+    const auto [contents, cell] = locate(number);
+    StripPlan::Access& access = plan_.accesses.back();
+    access.isCarried =
+        columns_.isUniform(contents) && body_.storedMemories.contains(program_.accesses[number].memory);
+    return read(cell, [&] {
+      access.needsContents = true;
+      return access.isCarried ? carried(cell, contents) : contents;
+    });
+  }
+
+  Column evaluate(const Instruction& instruction) {
+    if (instruction.opcode == Opcode::Load) return load(instruction.detail);
+    std::array<Column, 3> in{};
+    for (size_t i = 0; i < in.size(); ++i)
+      in[i] = instruction.operands[i] ? read(instruction.operands[i].first) : in[0];
+    const Form form = formOf(instruction);
+    if (instruction.opcode == Opcode::Select) return columns_.select(in[0], in[1], in[2]);
+    if (instruction.opcode == Opcode::Move)
+      return form.from == form.to ? in[0] : columns_.compute(Operation::Resize, form, in);
+    return columns_.compute(instruction.operation, form, in, followsCoreRounding(instruction));
+  }
+
+  /// All ones where the register is not zero.
+  Column holds(Value condition) {
+    const Column value = read(condition.first);
+    if (condition.type == kBool) return value;
+    return columns_.compute(Operation::NotEqual, {condition.type, kBool}, {value, columns_.input(0), value});
+  }
+
+  void add(const Instruction& instruction, uint32_t block) {
+    const Value operand = instruction.operands[0];
+    if (instruction.result) {
+      write(registers_[instruction.result.first], evaluate(instruction));
+    } else if (instruction.opcode == Opcode::Store) {
+      const Column value = read(operand.first);
+      write(locate(instruction.detail).second, value);
+      plan_.accesses.back().stored = columns_.spread(value);
+    } else if (instruction.opcode == Opcode::Assert) {
+      require(holds(operand));
+    } else if (instruction.opcode == Opcode::Jump && instruction.detail > block) {
+      leave(instruction.detail);
+    } else if (instruction.opcode == Opcode::Branch) {
+      branch(holds(operand), block + 1, instruction.detail);
+    }
+  }
+
+  void finishTrip() {
+    for (auto& [target, cell] : registers_) {
+      if (cell.writes.empty()) continue;
+      const Instruction& writer = *body_.writers.at(target);
+      const bool isMoved = writer.opcode == Opcode::Move;
+      // Only moves take a value out of a branch.
+      if (!isMoved && !cell.carried && !here_.written.contains(&cell)) continue;
+      const Column value = read(target);
+      plan_.outputs.push_back({target, value, isMoved ? writer.result.type : kIndex});
+      if (cell.carried) columns_.hand(value, *cell.carried);
+    }
+    for (const auto& [key, group] : groups_) {
+      if (const auto before = group.cell.carried)
+        columns_.hand(read(group.cell, [&] { return *before; }), *before);
+    }
+    for (const auto& [target, counter] : body_.counters) {
+      if (counter.type.bits >= 32) plan_.steps.push_back(counter.step);
+    }
+  }
+
+  /// A load, one operation and a store, whose values nothing else sees.
+  void findUpdate(const Group& group) {
+    if (group.accesses.size() != 2) return;
+    const Column element = group.accesses[0];
+    const StripPlan::Access& load = plan_.accesses[columns_[element].detail];
+    StripPlan::Access& store = plan_.accesses[columns_[group.accesses[1]].detail];
+    if (columns_.isUniform(element) || load.stored || !store.stored) return;
+    const StripPlan::Task& task = columns_[*store.stored];
+    const auto isInside = [&](Column column) { return column == element || column == task.result; };
+    const auto isStored = [&](const StripPlan::Access& other) {
+      return &other != &store && other.stored && isInside(*other.stored);
+    };
+    const auto isMoved = [&](const StripPlan::Output& output) {
+      return isInside(output.column) && body_.writers.at(output.target)->opcode == Opcode::Move;
+    };
+    const auto isMask = [&](const StripPlan::Block& block) { return block.mask && isInside(*block.mask); };
+    if (task.kind == Kind::Compute && std::ranges::count(task.operands, element) != 0 &&
+        columns_.usersOf(element) == 1 && columns_.usersOf(task.result) == 0 &&
+        std::ranges::none_of(plan_.accesses, isStored) && std::ranges::none_of(plan_.outputs, isMoved) &&
+        std::ranges::none_of(plan_.blocks, isMask)) {
+      store.update = {task, element};
+    }
+  }
+
+  const Program& program_;
+  const ScalarBody& body_;
+  StripPlan plan_;
+  Columns columns_;
+  std::map<Register, Column> counts_;
+  std::map<Register, Cell> registers_;
+  std::map<std::tuple<std::vector<Column>, Type::Kind, uint8_t>, Group> groups_;
+  /// By the block that they lead to, which is yet to come.
+  std::map<uint32_t, std::vector<Edge>> edges_;
+  Edge here_;
+};
+
+}  // namespace
+
+std::optional<StripPlan> planStrips(const Program& program, uint32_t last) {
+  const std::optional<ScalarBody> body = scalarBodyOf(program, last);
+  return body ? Planner(program, *body).plan() : std::nullopt;
+}
+
+}  // namespace tilegauge::core
