@@ -11,6 +11,7 @@
 #include "compiler-bridge/frontend/storage.h"
 #include "compiler-bridge/frontend/to_linalg.h"
 #include "compiler-bridge/host/loop_order.h"
+#include "compiler-bridge/host/split.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -122,6 +123,7 @@ void lowerToLoops(mlir::func::FuncOp function) {
   takeAndReturnArrays(function);
   runPipeline(module, "linalg-generalize-named-ops");
   module->walk(moveRowLoopInnermost);
+  splitLongFunction(function);
   runPipeline(module, "lower-affine,generate-runtime-verification{verbose-level=0},canonicalize");
   module->walk(giveOwnBuffers);
   runPipeline(module, kBufferize);

@@ -1,5 +1,7 @@
 #include "compiler-bridge/reference.h"
 
+#include <fmt/format.h>
+
 #include <numeric>
 
 #include "tests/compiler-bridge/frontend/calls.h"
@@ -65,6 +67,25 @@ TEST(Host, ReordersLoopsWithoutChangingAProduct) {
     const size_t j = 2 * (at % 8);
     EXPECT_EQ(got[at], a[i] * a[j] + a[i + 1] * a[j + 1]);
   }
+}
+
+TEST(Host, ALongFunctionKeepsItsValuesAcrossItsParts) {
+  // Each step writes into the one before, which is still needed at the end, as are the argument and a view of
+  // it.
+  std::string text = R"(!t = tensor<2xi32>
+    func.func @f(%v0: !t) -> (!t, !t, tensor<1x2xi32>) {
+      %ones = arith.constant dense<1> : !t
+      %view = tensor.expand_shape %v0 [[0, 1]] output_shape [1, 2] : !t into tensor<1x2xi32>
+      )";
+  for (int i = 1; i <= 160; ++i) {
+    text += fmt::format("%v{0} = linalg.map {{ arith.addi }} ins(%v{1}, %ones : !t, !t) outs(%v{1} : !t)\n",
+                        i, i - 1);
+  }
+  const Reference reference = run(text + "return %v160, %v7, %view : !t, !t, tensor<1x2xi32> }",
+                                  {tensorOf<int32_t>(I32, {2}, {10, 20})});
+  EXPECT_THAT(valuesOf<int32_t>(reference.results[0].tensor), ElementsAre(170, 180));
+  EXPECT_THAT(valuesOf<int32_t>(reference.results[1].tensor), ElementsAre(17, 27));
+  EXPECT_THAT(valuesOf<int32_t>(reference.results[2].tensor), ElementsAre(10, 20));
 }
 
 TEST(Host, AnOutputWrittenInPartKeepsTheRest) {
