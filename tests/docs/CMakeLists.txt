@@ -13,5 +13,6 @@ foreach(page IN LISTS pages)
                                      --bin ${CMAKE_RUNTIME_OUTPUT_DIRECTORY} --llvm ${LLVM_TOOLS_BINARY_DIR} ${page})
 endforeach()
 
+add_test(NAME docs.catalogue COMMAND ${run} ${CMAKE_CURRENT_SOURCE_DIR}/catalogue.py)
 add_test(NAME docs.runner COMMAND ${run} ${CMAKE_CURRENT_SOURCE_DIR}/test_runner.py)
 set_tests_properties(docs.runner PROPERTIES ENVIRONMENT TILEGAUGE_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})

@@ -104,13 +104,14 @@ struct Job::State : BoundInput {
     for (sim::CallOutcome& call : outcome.calls)
       call.profile.lines.resize(std::min(call.profile.lines.size(), kMostLinesOfACall));
     report.verdict.append(outcome.verdict);
-    if (outcome.finished) excuseErrors(options.rules, report.verdict);
     if (outcome.interrupted) report::markPartial(report, "simulating");
     const sim::Profile total = report::sumOf(outcome.calls);
     report.counters = total.counters;
     if (!hasTime || !(outcome.finished || outcome.interrupted)) return outcome;
     report.timing = {clockMhz, total, outcome.calls,
                      copiesOf(plan, hasValues && outcome.finished ? &outcome.buffers : nullptr)};
+    // What follows is left out after an error.
+    applyRuleLevels(options.rules, report);
     if (outcome.finished && !plan.fusions.empty()) {
       reach(report, "timing the launches without fusion");
       report.timing->fusions = compareWithUnfused(plan, machine, outcome, options.stepLimit, report.verdict);

@@ -1,4 +1,4 @@
-// RUN: not tilegauge check %s 2>&1 | FileCheck %s --implicit-check-not=error:
+// RUN: tilegauge check %s --verify-diagnostics
 
 !host = !amdaie.logicalobjectfifo<memref<65536xi32>>
 !bytes = !amdaie.logicalobjectfifo<memref<65536xi8>>
@@ -17,19 +17,19 @@ module attributes {hal.executable.target = #hal.executable.target<"amd-aie", "am
         amdaie.npu.dma_cpy_nd %in([] [] [], [0, 0, 0, 0] [256, 2, 4, 8] [0, 512, 64, 1])
         amdaie.npu.dma_cpy_nd %in([] [] [], [%row, 0, 0, 0, 0] [1, 64, 2, 4, 8] [8, 16, 512, 64, 1])
         amdaie.npu.dma_cpy_nd %in([] [] [], [0] [65536] [1])
-        // CHECK: :[[@LINE+1]]:9: error: in the source, the outermost size is 257 with stride 0{{.*}} [aie.dma-range]
+        // expected-error-re @+1 {{in the source, the outermost size is 257 with stride 0{{.*}} [aie.dma-range]}}
         amdaie.npu.dma_cpy_nd %in([] [] [], [0, 0] [257, 8] [0, 1])
-        // CHECK: :[[@LINE+1]]:9: error: in the source, {{.*}} [aie.dma-range]
+        // expected-error-re @+1 {{in the source, {{.*}} [aie.dma-range]}}
         amdaie.npu.dma_cpy_nd %in([] [] [], [0, 0, 0] [2, 3, 8] [64, 0, 1])
-        // CHECK: :[[@LINE+1]]:9: error: in the source, the innermost size is 6 x 8 bits{{.*}} [aie.dma-alignment]
+        // expected-error-re @+1 {{in the source, the innermost size is 6 x 8 bits{{.*}} [aie.dma-alignment]}}
         amdaie.npu.dma_cpy_nd %narrow([] [] [], [0, 0] [4, 6] [64, 1])
-        // CHECK: :[[@LINE+1]]:9: error: in the target, 4 dimensions {{.*}} core tile has at most 3 [aie.dma-dimensions]
+        // expected-error-re @+1 {{in the target, 4 dimensions {{.*}} core tile has at most 3 [aie.dma-dimensions]}}
         amdaie.npu.dma_cpy_nd %fromA([0, 0, 0, 0] [2, 2, 2, 4] [512, 128, 16, 1], [] [] [])
 
         amdaie.npu.circular_dma_cpy_nd %fromA([] [] [], [0, 0, 0, 0, 0, 0, 0] [100, 4, 3, 2, 4, 4, 8] [0, 1024, 0, 512, 8, 64, 1])
-        // CHECK: :[[@LINE+1]]:9: error: in the source, the ring unrolls to 15 descriptors for each of 2 buffers{{.*}} 24 [aie.resource]
+        // expected-error-re @+1 {{in the source, the ring unrolls to 15 descriptors for each of 2 buffers{{.*}} 24 [aie.resource]}}
         amdaie.npu.circular_dma_cpy_nd %fromB([] [] [], [0, 0, 0] [5, 3, 64] [64, 0, 1])
-        // CHECK: :[[@LINE+1]]:9: error: in the source, 5 dimensions {{.*}} [aie.dma-dimensions]
+        // expected-error-re @+1 {{in the source, 5 dimensions {{.*}} [aie.dma-dimensions]}}
         amdaie.npu.circular_dma_cpy_nd %fromC([] [] [], [0, 0, 0, 0, 0, 0] [7, 2, 2, 2, 2, 4] [0, 2048, 512, 128, 16, 1])
         amdaie.end
       }

@@ -66,7 +66,7 @@ TEST_F(Levels, ValuesAreStillComparedPastARace) {
   const Options off = {.rules = {{"data-race", RuleLevel::Off}}};
   const Report quiet = example("data-race", off.rules).run().report;
   EXPECT_THAT(rulesOf(quiet), IsEmpty());
-  EXPECT_THAT(quiet.silenced, ElementsAre(Field(&Finding::rule, "data-race")));
+  EXPECT_THAT(quiet.silenced, ElementsAre(Field(&Finding::severity, Severity::Error)));
   EXPECT_TRUE(quiet.timing && !quiet.isCutShort);
 
   edit("workload.json", R"("random")", R"("random", "expect": 5)");

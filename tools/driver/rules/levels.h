@@ -24,8 +24,7 @@ RuleLevels readRuleLevels(const Json& rules);
 /// Throws InputError, with the nearest name, for a rule that there is not.
 void checkRuleNames(const RuleLevels& levels);
 
-/// Makes warnings of the errors that are off or warnings, so that what follows a finished run is not left out
-/// for them.
+/// Makes warnings of the errors that are off or warnings, so that more trials follow a run that finished.
 void excuseErrors(const RuleLevels& levels, Verdict& verdict);
 
 /// The last step of a command. A second time, it touches only findings that have been added since.

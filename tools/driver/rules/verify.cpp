@@ -60,7 +60,10 @@ class Verifier {
         surprises.push_back(unexpected(diagnostic, finding.locations));
       }
     }
-    report.isCutShort |= isStopped && !expectsError && surprises.empty();
+    if (isStopped && !expectsError && surprises.empty()) {
+      report.isCutShort = true;
+      report.verdict.notChecked.push_back({"the program", "an error that nothing expects stopped the work"});
+    }
     conclude(std::move(surprises), report);
   }
 
@@ -151,8 +154,8 @@ class Verifier {
 
   void conclude(std::vector<Finding> surprises, Report& report) const {
     report.verdict.findings = std::move(surprises);
-    // What a run that was interrupted or cut short did not reach is not known to be missing.
-    if (report.isPartial || report.isCutShort) return;
+    // What an interrupted run did not reach is not known to be missing.
+    if (report.isPartial) return;
     for (size_t i = 0; i < expected_.size(); ++i) {
       if (!isMet_[i]) report.verdict.findings.push_back(missing(expected_[i]));
     }

@@ -1,27 +1,16 @@
-RUN: split-file --leading-lines %s %t
-RUN: cd %t
-RUN: not tilegauge check channels.mlir 2>&1 | FileCheck %s --check-prefix=CHANNELS
-RUN: not tilegauge check release.mlir 2>&1 | FileCheck %s --check-prefix=RELEASE
-RUN: tilegauge check late_release.mlir
-RUN: not tilegauge check window.mlir 2>&1 | FileCheck %s --check-prefix=WINDOW
-RUN: not tilegauge check wrong_end.mlir 2>&1 | FileCheck %s --check-prefix=END
-RUN: not tilegauge check offsets.mlir 2>&1 | FileCheck %s --check-prefix=OFFSETS
-RUN: not tilegauge check two_acquires.mlir 2>&1 | FileCheck %s --check-prefix=ACQUIRES
-RUN: not tilegauge check two_drivers.mlir 2>&1 | FileCheck %s --check-prefix=DRIVERS
-RUN: not tilegauge check slices.mlir 2>&1 | FileCheck %s --check-prefix=SLICES
-RUN: not tilegauge check binary.mlir 2>&1 | FileCheck %s --check-prefix=BINARY
+// RUN: tilegauge check %s --split-input-file --verify-diagnostics
 
-//--- channels.mlir
 aie.device(npu1) {
   %mem = aie.tile(0, 1)
   %core = aie.tile(0, 2)
   aie.objectfifo @a(%mem, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
   aie.objectfifo @b(%mem, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
-  // CHANNELS: :[[@LINE+1]]:3: error: @c needs an S2MM channel of core tile (0, 2), which has 2, taken by @a, @b [aie.resource]
+  // expected-error @+1 {{@c needs an S2MM channel of core tile (0, 2), which has 2, taken by @a, @b [aie.resource]}}
   aie.objectfifo @c(%mem, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
 }
 
-//--- release.mlir
+// -----
+
 aie.device(npu1) {
   %mem = aie.tile(0, 1)
   %core = aie.tile(0, 2)
@@ -29,15 +18,16 @@ aie.device(npu1) {
   aie.core(%core) {
     affine.for %i = 0 to 4 {
       %object = aie.objectfifo.acquire @a(Consume, 1) : memref<8xi32>
-      // RELEASE: :[[@LINE+1]]:7: error: this releases 2 objects of @a, and the core holds at most 1 [aie.resource]
+      // expected-error @+1 {{this releases 2 objects of @a, and the core holds at most 1 [aie.resource]}}
       aie.objectfifo.release @a(Consume, 2)
     }
     aie.end
   }
 }
 
+// -----
+
 // Each trip but the first releases what the one before it acquired.
-//--- late_release.mlir
 aie.device(npu1) {
   %mem = aie.tile(0, 1)
   %core = aie.tile(0, 2)
@@ -55,31 +45,34 @@ aie.device(npu1) {
   }
 }
 
-//--- window.mlir
+// -----
+
 aie.device(npu1) {
   %south = aie.tile(0, 2)
   %north = aie.tile(0, 3)
   aie.objectfifo @a(%south, {%north}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
   aie.core(%north) {
-    // WINDOW: :[[@LINE+1]]:{{.*}} wait for ever to hold 3 objects of @a, which has 2 there [deadlock]
+    // expected-error @+1 {{wait for ever to hold 3 objects of @a, which has 2 there [deadlock]}}
     %objects = aie.objectfifo.acquire @a(Consume, 3) : !aie.objectfifosubview<memref<8xi32>>
     aie.end
   }
 }
 
-//--- wrong_end.mlir
+// -----
+
 aie.device(npu1) {
   %mem = aie.tile(0, 1)
   %core = aie.tile(0, 2)
   aie.objectfifo @a(%mem, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
   aie.core(%core) {
-    // END: :[[@LINE+1]]:{{.*}} cannot produce @a: that end is on another tile [invalid-ir]
+    // expected-error @+1 {{cannot produce @a: that end is on another tile [invalid-ir]}}
     %object = aie.objectfifo.acquire @a(Produce, 1) : memref<8xi32>
     aie.end
   }
 }
 
-//--- offsets.mlir
+// -----
+
 aie.device(npu1) {
   %shim = aie.tile(0, 0)
   %mem = aie.tile(0, 1)
@@ -87,11 +80,12 @@ aie.device(npu1) {
   aie.objectfifo @all(%shim, {%mem}, 2 : i32) : !aie.objectfifo<memref<16xi32>>
   aie.objectfifo @a(%mem, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
   aie.objectfifo @b(%mem, {%core}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
-  // OFFSETS: :[[@LINE+1]]:3: error: @a would have elements 0 to 32 of an object of 16; {{.*}} [out-of-bounds]
+  // expected-error-re @+1 {{@a would have elements 0 to 32 of an object of 16; {{.*}} [out-of-bounds]}}
   aie.objectfifo.link [@all] -> [@a, @b] ([] [0, 32])
 }
 
-//--- two_acquires.mlir
+// -----
+
 aie.device(npu1) {
   %core = aie.tile(0, 2)
   %data = aie.buffer(%core) : memref<8xi32>
@@ -99,7 +93,7 @@ aie.device(npu1) {
   aie.mem(%core) {
     aie.dma(MM2S, 0) [{
       aie.use_lock(%lock, AcquireGreaterEqual, 1)
-      // ACQUIRES: :[[@LINE+1]]:7: error: this is the second acquire of its block, and a descriptor has one [invalid-ir]
+      // expected-error @+1 {{this is the second acquire of its block, and a descriptor has one [invalid-ir]}}
       aie.use_lock(%lock, AcquireGreaterEqual, 1)
       aie.dma_bd(%data : memref<8xi32>)
     }]
@@ -107,19 +101,21 @@ aie.device(npu1) {
   }
 }
 
-//--- two_drivers.mlir
+// -----
+
 aie.device(npu1) {
   %core = aie.tile(0, 2)
   aie.switchbox(%core) {
     aie.connect<South : 0, DMA : 0>
   }
   aie.switchbox(%core) {
-    // DRIVERS: :[[@LINE+1]]:5: error: the output DMA 0 of tile (0, 2) is connected twice, and may be once [aie.resource]
+    // expected-error @+1 {{the output DMA 0 of tile (0, 2) is connected twice, and may be once [aie.resource]}}
     aie.connect<North : 0, DMA : 0>
   }
 }
 
-//--- slices.mlir
+// -----
+
 aie.device(npu1) {
   %shim = aie.tile(0, 0)
   %mem = aie.tile(0, 1)
@@ -128,13 +124,14 @@ aie.device(npu1) {
   aie.objectfifo @b(%core, {%mem}, 2 : i32) : !aie.objectfifo<memref<8xi32>>
   aie.objectfifo @all(%mem dimensionsToStream [<size = 8, stride = 1>, <size = 2, stride = 8>], {%shim}, 2 : i32)
       : !aie.objectfifo<memref<16xi32>>
-  // SLICES: :[[@LINE+1]]:3: error: {{.*}} they reach element 15, and that of @a has 8 [out-of-bounds]
+  // expected-error-re @+1 {{{{.*}} they reach element 15, and that of @a has 8 [out-of-bounds]}}
   aie.objectfifo.link [@a, @b] -> [@all] ([0, 8] [])
 }
 
-//--- binary.mlir
+// -----
+
 aie.device(npu1) {
   %core = aie.tile(0, 2)
-  // BINARY: :[[@LINE+1]]:{{.*}} the binary 'core.elf', and only IR can be run
+  // expected-error @+1 {{the binary 'core.elf', and only IR can be run [no verdict]}}
   aie.core(%core) { aie.end } {elf_file = "core.elf"}
 }
