@@ -71,14 +71,22 @@ Figures linesOf(const Timing& timing, const Renames& renames = {}) {
   return figures;
 }
 
-/// A's files by B's names, where they are the same files in another folder.
+/// A's files by B's names, where they are the same files in another folder, or two versions of one program.
 Renames renamesOf(const Timing& a, const Timing& b) {
   const auto filesOf = [](const Timing& timing) {
     std::set<std::string> files;
     for (const sim::LineCycles& line : timing.total.lines) files.insert(line.location.file);
     return std::vector(files.begin(), files.end());
   };
-  return pairPaths(filesOf(a), filesOf(b));
+  std::vector<std::string> before = filesOf(a);
+  std::vector<std::string> after = filesOf(b);
+  Renames renames = pairPaths(before, after);
+  for (const auto& [from, to] : renames) {
+    std::erase(before, from);
+    std::erase(after, to);
+  }
+  if (before.size() == 1 && after.size() == 1) renames[before[0]] = after[0];
+  return renames;
 }
 
 /// Takes from both lists the rows that have a twin in the other.
@@ -231,7 +239,11 @@ std::optional<Finding> regressionOf(const Result& a, const Result& b, double mos
   const sim::Cycle before = a.cycles().value();
   const sim::Cycle after = b.cycles().value();
   if (after <= before || 100.0 * (after - before) <= mostPercent * before * kSlack) return std::nullopt;
-  const std::string cause = causeOf(differenceOf(*a.report, *b.report, /*timesOnly=*/true));
+  const Difference difference = differenceOf(*a.report, *b.report, /*timesOnly=*/true);
+  std::string cause = causeOf(difference);
+  const auto call = std::ranges::max_element(difference.calls, {}, &Change::growth);
+  if (!cause.empty() && b.report->timing->calls.size() > 1 && call != difference.calls.end())
+    cause += "; of the calls, " + quote(call->name);
   std::string note = "the baseline";
   if (!a.report->inputs.empty() && a.name() != b.name()) note += ", from " + a.name();
   if (a.report->model.empty()) note += "; it does not name its model, so a newer tilegauge may be the cause";

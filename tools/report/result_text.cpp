@@ -131,9 +131,11 @@ std::string diagnosticsOf(const Result& result) {
 
 std::string toText(const Result& result) {
   if (!result.report) return "";
-  Report named = *result.report;
-  if (result.line != 0) named.inputs = {result.name()};
-  const std::string text = toText(named);
+  const auto named = [&](Report part) {
+    part.inputs = {result.name()};
+    return part;
+  };
+  const std::string text = result.line == 0 ? toText(*result.report) : toText(named(*result.report));
   if (!result.baseline || !result.baseline->cycles) return text;
   return text + section("Baseline", {fmt::format("{} cycles; this run: {}", grouped(*result.baseline->cycles),
                                                  standingOf(result))});
@@ -148,7 +150,7 @@ std::string lineOf(const Result& result, size_t width) {
     const Timing& timing = *result.report->timing;
     line +=
         fmt::format("  {:>11} cycles  {:>7}", grouped(*cycles), withPrefix(timing.secondsOf(*cycles), "s"));
-    remarks = {limitOf(timing.total).name, standingOf(result)};
+    remarks = {result.baseline ? fmt::format("{:>8}", standingOf(result)) : "", limitOf(timing.total).name};
   }
   remarks.push_back(rulesOf(result, Severity::Error));
   for (const std::string& remark : remarks) line += remark.empty() ? "" : "  " + remark;

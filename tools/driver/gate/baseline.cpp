@@ -173,15 +173,17 @@ Baseline::Entries Baseline::read() const {
 }
 
 void Baseline::judge(Result& result) const {
-  if (!result.cycles() || result.report->verdict.hasError()) return;
+  if (!result.report || result.report->isPartial || result.report->verdict.hasError()) return;
   report::Report& report = *result.report;
   const auto [first, last] = entries_.byInput.equal_range(Result{placeOf(result.path), result.line}.name());
   const auto alike = std::find_if(first, last, [&](const auto& entry) {
     return isMadeAlike(*entries_.all[entry.second].report, report);
   });
   const Result* entry = first == last ? nullptr : &entries_.all[(alike != last ? alike : first)->second];
-  const std::string obstacle =
+  if (entry == nullptr && !result.cycles()) return;
+  std::string obstacle =
       entry == nullptr ? "has no time for this input" : whyNotComparable(*entry->report, report);
+  if (obstacle.empty() && !result.cycles()) obstacle = "has a time where this run has none";
   result.baseline = {obstacle.empty() ? entry->cycles() : std::nullopt, entry == nullptr};
   if (options_.updates) return;
   const size_t before = report.verdict.findings.size();

@@ -70,7 +70,7 @@ std::string kindOf(const Json& json) {
     for (const auto& [key, kind] : kinds) {
       if (json.find(key) != nullptr) return kind;
     }
-    if (json.find("calls") != nullptr) return "";
+    if (json.find("calls") != nullptr || json.find("machine") != nullptr) return "";
     return json.find("parameters") != nullptr || json.find("extends") != nullptr ? "a machine file"
                                                                                  : "not a workload";
   }

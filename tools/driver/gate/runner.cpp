@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "tools/driver/rules/chunks.h"
 #include "tools/driver/rules/levels.h"
@@ -50,11 +51,20 @@ void serve(const Member& member, Request request, const Send& send) {
     result.printed +=
         isCut ? "\n(it prints more than a batch keeps; run this input alone to see all)\n" : text;
   };
-  request.options.checkpoint = [&](const Report& soFar, std::string_view activity) {
+  const auto tell = [&](const Report& soFar, std::string_view activity) {
     result.report = soFar;
     report::markPartial(*result.report, activity);
     applyRuleLevels(request.options.rules, *result.report);
     send(report::pack(result));
+  };
+  std::optional<Report> beforeSimulating;
+  request.options.checkpoint = [&](const Report& soFar, std::string_view activity) {
+    if (!soFar.timing) beforeSimulating = soFar;
+    tell(soFar, activity);
+  };
+  request.options.proceed = [&, proceed = std::move(request.options.proceed)](const sim::Advance& advance) {
+    if (beforeSimulating) tell(*std::exchange(beforeSimulating, std::nullopt), "simulating");
+    return !proceed || proceed(advance);
   };
   try {
     result.report = perform(member.input, request,

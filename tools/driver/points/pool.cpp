@@ -43,7 +43,7 @@ void confine(pid_t parent, double timeoutSeconds) {
   const rlimit noCore = {0, 0};
   setrlimit(RLIMIT_CORE, &noCore);
   const int nowhere = open("/dev/null", O_RDWR);
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
+  for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(nowhere, stream);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);
