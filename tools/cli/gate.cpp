@@ -50,8 +50,8 @@ class Gate {
 
   Exit pass() {
     gather();
-    prepareFiles(files_);
     if (!line_.gate.baseline.empty()) openBaseline();
+    prepareFiles(files_);
     return results_.isBatch ? passAll() : passOne();
   }
 
@@ -75,7 +75,7 @@ class Gate {
         request_.command == Command::Equiv
             ? driver::FoundInputs{line_.operands, {}, line_.operands}
             : driver::findInputs(line_.operands,
-                                 {line_.json, asked.junit, asked.sarif, asked.baseline, "/dev/stdout"});
+                                 {line_.json, asked.junit, asked.sarif, asked.baseline, line_.pictures.html, "/dev/stdout"});
     for (const std::string& path : found.paths) {
       const driver::Input input = inputOf(path);
       pictures_.keep(input);
@@ -151,12 +151,9 @@ class Gate {
       }
       files_.insert(files_.end(), result.filesRead.begin(), result.filesRead.end());
       result.filesRead.clear();
-      // Each fork costs more as this process grows.
-      if (line_.json.empty() && result.cycles()) {
-        for (sim::CallOutcome& call : result.report->timing->calls) call.tiles = std::vector<sim::TileLoad>();
-      }
       results_.each.push_back(std::move(result));
     };
+    request_.keepsTiles = !line_.json.empty();
     catchInterrupts();
     request_.options.proceed = [](const sim::Advance&) { return !isInterrupted(); };
     driver::performAll(members_, request_,

@@ -117,13 +117,11 @@ report::Saved readSaved(const Input& input) {
 
 Baseline::Baseline(BaselineOptions options, const report::Results& planned)
     : options_(std::move(options)), planned_(planned) {
-  if (options_.updates) {
-    prepareOutput(options_.path, pathsOf(planned.each));
-  } else if (!exists(options_.path)) {
+  if (!options_.updates && !exists(options_.path))
     throw InputError({options_.path}, "there is no such baseline; --update-baseline writes one");
-  }
   for (Result& input : planned_.each) input.path = placeOf(input.path);
   entries_ = read();
+  if (options_.updates) prepareOutput(options_.path, pathsOf(planned.each));
   const auto isKnown = [&](const Result& input) { return entries_.byInput.contains(input.name()); };
   if (options_.updates || std::ranges::any_of(planned_.each, isKnown)) return;
   // One report stands for one input, whatever that is called now.

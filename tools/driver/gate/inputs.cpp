@@ -108,12 +108,10 @@ class Survey {
       if (kind.empty() || kind == "a sweep" || kind == "measurements" || kind == "a launch for Triton")
         follow(json, "", path);
     } catch (const Error&) {
-      kinds_.erase(path);
+      // It is an input, whose run says what is wrong with it.
+      kinds_[path].clear();
     }
   }
-
-  /// It cannot be read, or not as JSON.
-  bool isMalformed(const std::string& path) const { return isJson(path) && !kinds_.contains(path); }
 
   /// Empty if it is an input.
   std::string whyLeftOut(const std::string& path) const {
@@ -213,10 +211,12 @@ FoundInputs findInputs(const std::vector<std::string>& operands, const std::vect
     bool hasInput = false;
     for (const std::string& file : folders.at(operand)) {
       const std::string why = survey.whyLeftOut(file);
-      // A sound workload stays an input, and so is not written over.
-      if ((survey.isMalformed(file) || !why.empty()) && isOutput(file)) continue;
-      if (!why.empty()) others.push_back({file, why});
-      if (!why.empty()) continue;
+      // What may be a workload stays an input, and so is not written over.
+      if (std::error_code ignored; (!why.empty() || fs::is_empty(file, ignored)) && isOutput(file)) continue;
+      if (!why.empty()) {
+        others.push_back({file, why});
+        continue;
+      }
       hasInput = true;
       if (!(isProgram(file) && survey.isNamed(file)) && taken.insert(identityOf(file)).second)
         found.paths.push_back(file);

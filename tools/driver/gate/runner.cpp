@@ -44,6 +44,12 @@ std::vector<std::string> outFoldersOf(const std::vector<Member>& members, const 
 /// In the child. Each reply is the result as it would stand if the process were ended there.
 void serve(const Member& member, Request request, const Send& send) {
   Result result = member.startResult();
+  const auto reply = [&] {
+    if (!request.keepsTiles && result.report && result.report->timing) {
+      for (sim::CallOutcome& call : result.report->timing->calls) call.tiles.clear();
+    }
+    send(report::pack(result));
+  };
   bool isCut = false;
   request.options.print = [&](std::string_view text) {
     if (isCut) return;
@@ -55,7 +61,7 @@ void serve(const Member& member, Request request, const Send& send) {
     result.report = soFar;
     report::markPartial(*result.report, activity);
     applyRuleLevels(request.options.rules, *result.report);
-    send(report::pack(result));
+    reply();
   };
   std::optional<Report> beforeSimulating;
   request.options.checkpoint = [&](const Report& soFar, std::string_view activity) {
@@ -74,7 +80,7 @@ void serve(const Member& member, Request request, const Send& send) {
     result.failure = report::currentFailure();
     if (result.failure->where.file.empty()) result.failure->where = {result.path, result.line};
   }
-  send(report::pack(result));
+  reply();
 }
 
 Result resultOf(const Member& member, const Ending& ending) {

@@ -24,6 +24,9 @@ struct Request {
   std::optional<Verify> verify;
   /// Whether what was not checked leaves an input without a verdict.
   bool isStrict = false;
+  /// Whether the results of a batch have the load of each tile, which is most of the cost of handing one
+  /// over.
+  bool keepsTiles = true;
 };
 
 /// One input of a batch.
