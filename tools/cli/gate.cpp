@@ -74,8 +74,8 @@ class Gate {
     driver::FoundInputs found =
         request_.command == Command::Equiv
             ? driver::FoundInputs{line_.operands, {}, line_.operands}
-            : driver::findInputs(line_.operands,
-                                 {line_.json, asked.junit, asked.sarif, asked.baseline, line_.pictures.html, "/dev/stdout"});
+            : driver::findInputs(line_.operands, {line_.json, asked.junit, asked.sarif, asked.baseline,
+                                                  line_.pictures.html, "/dev/stdout"});
     for (const std::string& path : found.paths) {
       const driver::Input input = inputOf(path);
       pictures_.keep(input);

@@ -75,6 +75,11 @@ void serve(const Member& member, Request request, const Send& send) {
   try {
     result.report = perform(member.input, request,
                             [&](const std::vector<std::string>& files) { result.filesRead = files; });
+  } catch (const NeedsWorkload& error) {
+    const std::string message = error.what();
+    result.report.reset();
+    result.failure = {Status::BadInput, error.where(),
+                      message.substr(0, message.rfind("; here is")) + "; run it alone for a skeleton"};
   } catch (...) {
     result.report.reset();
     result.failure = report::currentFailure();
