@@ -23,6 +23,7 @@ PASSING = FAMILIES | {
     "equiv": ["equiv", f"{EXAMPLES}/equiv/source.mlir", f"{EXAMPLES}/equiv/design.mlir"],
 }
 FAILING = DEADLOCKS | {
+    "aie-cycle": ["check", "cycle.mlir"],
     "too-large": ["run", f"{INPUTS}/too_large.mlir", "--machine=gc200"],
     "check": ["check", f"{EXAMPLES}/aie-hang/pairs.mlir", f"{EXAMPLES}/dot/workload.json"],
 }
@@ -34,11 +35,21 @@ def measure(names: list[str]) -> Any:
     frames = []
     for name in names:
         page = html.escape(pathlib.Path(f"{name}.html").read_text(encoding="utf-8"))
-        frames += [f'<iframe id="{name} {width}" width="{width}" srcdoc="{page}"></iframe>' for width in WIDTHS]
+        frames += [
+            f'<iframe id="{name} {width}" width="{width}" srcdoc="{page}"></iframe>' for width in WIDTHS
+        ]
     harness = pathlib.Path("harness.html").resolve()
-    harness.write_text(f'<!DOCTYPE html><meta charset="utf-8"><script>{script}</script>{"".join(frames)}', "utf-8")
-    # The sandbox cannot start as root or in most containers. No name resolves, so nothing leaves the computer.
-    flags = ["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage", "--user-data-dir=profile"]
+    harness.write_text(
+        f'<!DOCTYPE html><meta charset="utf-8"><script>{script}</script>{"".join(frames)}', "utf-8"
+    )
+    # The sandbox cannot start as root or in most containers. No name resolves, so nothing is fetched.
+    flags = [
+        "--headless",
+        "--no-sandbox",
+        "--disable-gpu",
+        "--disable-dev-shm-usage",
+        "--user-data-dir=profile",
+    ]
     flags += ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND", "--dump-dom"]
     done = subprocess.run([str(CHROMIUM), *flags, harness.as_uri()], capture_output=True, check=True)
     body = re.search(r"<body>(\{.*\})\s*</body>", done.stdout.decode(), re.DOTALL)
@@ -51,6 +62,8 @@ class Page(unittest.TestCase):
 
     @classmethod
     def setUpClass(cls) -> None:
+        broadcast = INPUTS.parents[1] / "lit/aie-reports/shallow_broadcast.mlir"
+        pathlib.Path("cycle.mlir").write_text(broadcast.read_text().replace("DEPTH", "2"))
         for name, words in (PASSING | FAILING).items():
             tilegauge(*words, f"--html={name}.html", exit_code=0 if name in PASSING else 1)
         run_with_odd_names("--html=odd.html")
@@ -62,7 +75,9 @@ class Page(unittest.TestCase):
     def test_each_gives_its_verdict_fits_its_window_and_needs_no_other_file(self) -> None:
         for key, page in self.pages.items():
             with self.subTest(key):
-                self.assertRegex(page["verdict"], "^No errors" if key.split()[0] in PASSING else "^Failed with")
+                self.assertRegex(
+                    page["verdict"], "^No errors" if key.split()[0] in PASSING else "^Failed with"
+                )
                 self.assertEqual(page["overflow"], 0)
                 self.assertEqual(page["links"], [f"#{section}" for section in page["sections"]])
                 self.assertFalse({"script", "img", "link", "iframe"} & set(page["tags"]))
@@ -81,7 +96,12 @@ class Page(unittest.TestCase):
             self.assertEqual((PICTURES | {section}) & set(self.both(name)[0]["sections"]), {section})
 
     def test_the_arrows_of_a_deadlock_join_the_right_boxes(self) -> None:
-        for name, source in {"gpu-deadlock": "bar.sync 1, 64;", "aie-deadlock": "acquire", "check": "acquire"}.items():
+        lines = {
+            "gpu-deadlock": "bar.sync 1, 64;",
+            "aie-deadlock": "acquire @blocks",
+            "aie-cycle": "acquire @partial",
+        }
+        for name, source in lines.items():
             for page in self.both(name):
                 self.assertGreater(len(page["arrows"]), 1, name)
                 for said, drawn in page["arrows"]:
@@ -99,7 +119,14 @@ class Page(unittest.TestCase):
     def test_the_same_input_gives_the_same_bytes(self) -> None:
         for name, words in FAMILIES.items():
             tilegauge(*words, "--html=again.html")
-            self.assertEqual(pathlib.Path("again.html").read_bytes(), pathlib.Path(f"{name}.html").read_bytes())
+            self.assertEqual(
+                pathlib.Path("again.html").read_bytes(), pathlib.Path(f"{name}.html").read_bytes()
+            )
+
+    def test_shows_the_text_of_standard_input(self) -> None:
+        program = (INPUTS / "too_large.mlir").read_text()
+        tilegauge("check", "-", "--machine=gc200", "--html=piped.html", stdin=program, exit_code=1)
+        self.assertIn("tile.fill 0.25", pathlib.Path("piped.html").read_text(encoding="utf-8"))
 
     def test_shows_no_text_from_a_path_that_a_program_names(self) -> None:
         private = pathlib.Path("private.cu").resolve()

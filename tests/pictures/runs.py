@@ -34,10 +34,14 @@ def tilegauge(*words: str, exit_code: int = 0, stdin: str = "") -> str:
 
 def run_with_odd_names(*words: str) -> None:
     """A kernel whose paths and source text hold markup, a control character and a byte that is not UTF-8."""
-    pathlib.Path(os.fsdecode(b"<img src='x'>\xff.cu")).write_bytes((f"// {MARKUP}".encode() + b"\x1b\xff\n") * 20)
+    pathlib.Path(os.fsdecode(b"<img src='x'>\xff.cu")).write_bytes(
+        (f"// {MARKUP}".encode() + b"\x1b\xff\n") * 20
+    )
     ptx = (EXAMPLES / "race/smooth.ptx").read_text().replace("smooth.cu", "<img src='x'>\\377.cu")
     pathlib.Path(f"{MARKUP}.ptx").write_text(ptx)
-    workload = (EXAMPLES / "race/workload.json").read_text().replace('"smooth.ptx"', json.dumps(f"{MARKUP}.ptx"))
+    workload = (
+        (EXAMPLES / "race/workload.json").read_text().replace('"smooth.ptx"', json.dumps(f"{MARKUP}.ptx"))
+    )
     pathlib.Path(f"{MARKUP}.json").write_text(workload)
     tilegauge("run", f"{MARKUP}.json", *words, exit_code=1)
 

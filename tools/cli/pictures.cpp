@@ -4,9 +4,9 @@
 
 #include <optional>
 
+#include "isa/base/output_file.h"
 #include "isa/base/text.h"
 #include "tools/cli/streams.h"
-#include "tools/driver/data/output.h"
 #include "tools/report/html/page.h"
 #include "tools/report/trace/trace_writer.h"
 
@@ -23,9 +23,6 @@ Value readOption(const char* option, const std::string& text, Value (*parse)(std
 }
 
 report::Selection selectionOf(const PictureLine& line) {
-  if (line.trace == "-" || line.html == "-")
-    throw InputError({},
-                     fmt::format("{} needs a file, and not '-'", line.trace == "-" ? "--trace" : "--html"));
   if (line.trace.empty() && line.html.empty() && !(line.traceTiles + line.traceCycles).empty()) {
     throw InputError({}, fmt::format("{} limits a timeline, so it needs --trace or --html",
                                      line.traceTiles.empty() ? "--trace-cycles" : "--trace-tiles"));
@@ -35,7 +32,7 @@ report::Selection selectionOf(const PictureLine& line) {
 }
 
 void warn(const std::string& file, const std::string& message) {
-  complain(printable(fmt::format("{}: warning: {}", file, message)) + '\n');
+  complain(printable(fmt::format("{}: warning: {}", file == "-" ? "tilegauge" : file, message)) + '\n');
 }
 
 }  // namespace
@@ -45,6 +42,7 @@ struct Pictures::State {
     if (!line.html.empty()) sketch.emplace(recording);
     if (line.trace.empty()) return;
     trace.emplace(recording, [this](std::string_view bytes) {
+      if (line.trace == "-") return say(bytes);
       if (!traceFile) traceFile.emplace(line.trace);
       traceFile->write(bytes);
     });
@@ -77,10 +75,10 @@ void Pictures::prepare(const std::vector<std::string>& filesRead) {
 
 void Pictures::finish(const report::Report& report) {
   auto& [line, recording, sketch, trace, traceFile, sources] = *state_;
-  if (sketch) driver::writeFile(line.html, {report::toHtml(report, sources, &*sketch)});
+  if (sketch) deliver(line.html, report::toHtml(report, sources, &*sketch));
   if (trace) {
     trace->finish(report);
-    traceFile->commit();
+    if (traceFile) traceFile->commit();
     if (const std::optional<std::string> cut = trace->warning()) warn(line.trace, *cut);
   }
   // A page that nobody limited shows what there is.

@@ -67,6 +67,13 @@ TEST(Page, GivesTheFiguresOfItsReport) {
                     HasSubstr("<code>    second</code>"), HasSubstr("These hold 90% of the cycles")));
 }
 
+TEST(Page, FoldsTheSmallestReasonsIntoOneRow) {
+  sim::CallOutcome call = {.profile = {1011, {{"issue", 1000}}}};
+  for (char letter = 'a'; letter <= 'k'; ++letter) call.profile.stalls.push_back({{letter}, 1});
+  EXPECT_THAT(toHtml(reportWith({call})),
+              AllOf(HasSubstr("4 other reasons"), HasSubstr("h 1; i 1; j 1; k 1")));
+}
+
 TEST(Page, DoesNotCallAnUnfinishedRunAPass) {
   Report report = reportWith({sampleCall()});
   report.isPartial = true;
@@ -107,12 +114,13 @@ TEST(Page, NamesStayText) {
 
 TEST(Page, MarksOnlyTheArrowsOfACycle) {
   const std::vector<Waiter> waiters = {
-      {"a", "", {}, {1}}, {"b", "", {}, {2}}, {"c", "", {}, {0}}, {"d", "", {}, {0}}};
+      {"a", "", {}, {2}}, {"bystander"}, {"b", "", {}, {3}}, {"c", "", {}, {0}}, {"d", "", {}, {0}}};
   const std::string page = toHtml({.verdict = {{{.rule = "deadlock", .waiters = waiters}}}});
   EXPECT_THAT(page, AllOf(HasSubstr(R"(class="straight down tied" title="a waits for b")"),
                           HasSubstr(R"(class="round up tied" title="c waits for a")"),
                           HasSubstr(R"(class="round up" title="d waits for a")")));
   EXPECT_EQ(countIn(page, "in a cycle"), 3);
+  EXPECT_GT(page.find("bystander"), page.find("Also blocked"));
 }
 
 TEST(Page, KnowsTheReasonsOfTheModels) {
@@ -142,6 +150,23 @@ TEST(Sketch, EachBinHoldsItsOwnCycles) {
     }
     RC_ASSERT(sketch.binsOf(track).at("compute") == expected);
   }));
+}
+
+TEST(Sketch, SortsWorkByItsKindAndNotByItsName) {
+  Recording recording;
+  const Sketch sketch(recording);
+  recording.beginCall("k");
+  const Recording::Track track = *recording.open({"tile", "core", Tile{0}});
+  sim::Cycle at = 0;
+  for (const char* name : {"barrier", "matmul", "exchange", "repeat: 9 more trips"}) {
+    recording.add(track, {name, at, at + 1});
+    ++at;
+  }
+  recording.add(track, {.name = "load", .begin = 4, .end = 5, .bytes = 8});
+  recording.add(track, {"idle", 5, 6, true});
+  using testing::Key;
+  EXPECT_THAT(sketch.binsOf(track),
+              testing::ElementsAre(Key("compute"), Key("exchange"), Key("repeat"), Key("transfer")));
 }
 
 TEST(Sketch, KeepsThePageSmallForAnyRun) {

@@ -2,6 +2,7 @@
 
 #include "tools/report/html/parts.h"
 #include "tools/report/html/sections.h"
+#include "tools/report/notes.h"
 #include "tools/report/order.h"
 
 namespace tilegauge::report::html {
@@ -11,7 +12,9 @@ constexpr size_t kMostFindings = 100;
 constexpr size_t kMostPlaces = 24;
 
 Markup placesOf(const Finding& finding, const Sources& sources) {
-  const std::vector<Location>& places = finding.locations;
+  std::vector<Location> places = notesOf(finding);
+  if (!finding.locations.empty() && finding.locations.front().note.empty())
+    places.insert(places.begin(), finding.locations.front());
   Markup items;
   for (size_t i = 0; i < std::min(places.size(), kMostPlaces); ++i) {
     items += markup("<li><p>{} {}</p>{}</li>\n", placeOf(places[i]), places[i].note,

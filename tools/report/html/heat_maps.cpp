@@ -53,7 +53,11 @@ class Layout {
   explicit Layout(const std::vector<Totals::Tile>& tiles)
       : isArray_(tiles.front().load.place.row.has_value()) {
     const size_t count = tiles.back().load.place.index + 1;
-    columns_ = isArray_ ? count : count <= 32 ? 8 : count <= 192 ? 12 : count <= 512 ? 32 : 64;
+    columns_ = isArray_       ? count
+               : count <= 32  ? std::min<size_t>(count, 8)
+               : count <= 192 ? 12
+               : count <= 512 ? 32
+                              : 64;
     for (const Totals::Tile& tile : tiles) {
       const auto [index, row] = tile.load.place;
       const size_t at = isArray_ ? row.value_or(0) * columns_ + index : index;
@@ -161,17 +165,20 @@ Markup contentsOf(const sim::MemoryMap& map, const Sources& sources) {
 
 }  // namespace
 
-Markup heatMapsOf(const Totals& totals, const Sources& sources) {
+Markup heatMapsOf(const Totals& totals, const Sources& sources, bool maySample) {
   Markup body;
   if (!totals.tiles.empty()) {
+    const bool isGpu = totals.tiles.front().load.kind == "SM";
     // A program that does not fit has never run.
     const Markup load = totals.profile.cycles == 0
                             ? Markup()
-                            : heatMapOf(totals.tiles, loadCell, "Load", "% of the time at work");
-    const bool isGpu = totals.tiles.front().load.kind == "SM";
-    body = markup("<div class=\"pair\">\n{}{}</div>\n", load,
-                  heatMapOf(totals.tiles, memoryCell, "Memory",
-                            isGpu ? "% of shared memory, at the peak" : "% of the tile's own, at the peak"));
+                            : heatMapOf(totals.tiles, loadCell, "Load",
+                                        isGpu ? "% of the time with a block" : "% of the time at work");
+    if (isGpu && maySample)
+      body = remark("Where an estimate samples, these are only the SMs that it has timed.");
+    body += markup("<div class=\"pair\">\n{}{}</div>\n", load,
+                   heatMapOf(totals.tiles, memoryCell, "Memory",
+                             isGpu ? "% of shared memory, at the peak" : "% of the tile's own, at the peak"));
   }
   for (const sim::MemoryMap& map : totals.fullest) body += contentsOf(map, sources);
   return body;

@@ -34,10 +34,12 @@ struct Judgement {
 Judgement judgementOf(const Report& report) {
   const size_t errors = std::ranges::count(report.verdict.findings, Severity::Error, &Finding::severity);
   const size_t warnings = report.verdict.findings.size() - errors;
-  const std::string tail = warnings == 0 ? "" : ", " + counted(warnings, "warning");
+  std::string tail = warnings == 0 ? "" : ", " + counted(warnings, "warning");
+  if (!report.silenced.empty())
+    tail += fmt::format(", {} silenced", counted(report.silenced.size(), "finding"));
   if (errors != 0) return {"error", "Failed with " + counted(errors, "error") + tail};
-  if (report.isCutShort) return {"warning", "No verdict: the work stopped short" + tail};
-  if (report.isPartial) return {"warning", "Partial: no errors so far" + tail};
+  if (report.isPartial) return {"warning", "Partial, with no verdict" + tail};
+  if (report.isCutShort) return {"warning", "No verdict" + tail};
   return {warnings == 0 ? "pass" : "warning", "No errors" + tail};
 }
 
@@ -85,8 +87,9 @@ Markup valueFigure(const Report& report) {
     elements += comparison.elements;
     mismatches += comparison.mismatches;
   }
-  return figure("Values", mismatches == 0 ? "all match" : grouped(mismatches) + " differ",
-                fmt::format("of {} in {}", grouped(elements), counted(report.comparisons.size(), "buffer")));
+  return figure(
+      "Values", mismatches == 0 ? "all match" : grouped(mismatches) + " differ",
+      fmt::format("{} compared, in {}", grouped(elements), counted(report.comparisons.size(), "buffer")));
 }
 
 Markup figuresOf(const Report& report, const Sketch* sketch) {
@@ -135,6 +138,7 @@ Markup appendixOf(const Report& report) {
 std::vector<Section> sectionsOf(const Report& report, const Sources& sources, const Sketch* sketch) {
   const Timing timing = report.timing.value_or(Timing());
   const Totals totals = sketch != nullptr && sketch->totals() ? *sketch->totals() : totalsOf(timing.calls);
+  const bool maySample = report.command == Command::Estimate && !report.isFull;
   const Palette palette = paletteOf(totals.profile, sketch);
   std::vector<Section> sections = {
       {"findings", "Findings", findingsOf(report.verdict, sources)},
@@ -142,9 +146,8 @@ std::vector<Section> sectionsOf(const Report& report, const Sources& sources, co
       {"not-checked", "Not checked", gapsOf(report.verdict.notChecked)},
       {"stalls", "Stalls by reason", stallsOf(timing.total, palette)},
       {"roofline", "Roofline", rooflineOf(timing)},
-      {"timeline", "Timeline",
-       sketch == nullptr ? Markup() : timelineOf(*sketch, palette, report.command == Command::Estimate)},
-      {"tiles", "Heat maps", heatMapsOf(totals, sources)},
+      {"timeline", "Timeline", sketch == nullptr ? Markup() : timelineOf(*sketch, palette, maySample)},
+      {"tiles", "Heat maps", heatMapsOf(totals, sources, maySample)},
       {"lines", "Cycles by source line", report.timing ? linesOf(totals.profile, sources) : Markup()},
       {"steps", "Longest steps", stepsOf(timing)},
       {"calls", "Calls", callsOf(timing, palette)},

@@ -16,8 +16,8 @@ std::string timeOf(double seconds) {
 }
 
 std::string rateOf(double perSecond, const std::string& unit) {
-  const bool isWord = !unit.empty() && std::islower(static_cast<unsigned char>(unit[0])) != 0;
-  return withPrefix(perSecond, (isWord ? " " : "") + unit + "/s");
+  const bool isCount = !unit.empty() && std::islower(static_cast<unsigned char>(unit[0])) != 0;
+  return withPrefix(perSecond, (isCount ? "" : unit) + "/s");
 }
 
 bool isArithmetic(const sim::Usage& usage) { return usage.unit.ends_with("OP") || usage.unit == "op"; }

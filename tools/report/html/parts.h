@@ -14,7 +14,7 @@ namespace tilegauge::report::html {
 /// "17.4 µs".
 std::string timeOf(double seconds);
 
-/// "11.6 TFLOP/s", "255 G instruction/s".
+/// "11.6 TFLOP/s", or for a count of instructions or the like "255 G/s".
 std::string rateOf(double perSecond, const std::string& unit);
 
 /// Whether it counts operations of arithmetic.

@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <map>
+#include <span>
 
+#include "isa/base/text.h"
 #include "tools/report/html/parts.h"
 #include "tools/report/html/sections.h"
 #include "tools/report/order.h"
@@ -8,6 +10,10 @@
 
 namespace tilegauge::report::html {
 namespace {
+
+/// After that many reasons, those with less than that share have one row.
+constexpr size_t kLeastReasons = 8;
+constexpr double kLeastShare = 0.01;
 
 constexpr size_t kMostLines = 40;
 /// Lines that are this close are shown with those between them.
@@ -48,15 +54,31 @@ Markup listingOf(const std::string& file, const LinesOfAFile& lines, const sim::
 }  // namespace
 
 Markup stallsOf(const sim::Profile& profile, const Palette& palette) {
+  std::vector<sim::Stall> stalls = profile.stalls;
+  const auto isSmall = [&](const sim::Stall& stall) {
+    return shareOf(stall.cycles, profile.cycles) < kLeastShare;
+  };
+  const size_t kept = std::max<size_t>(std::ranges::find_if(stalls, isSmall) - stalls.begin(), kLeastReasons);
+  std::string folded;
+  if (stalls.size() > kept + 1) {
+    sim::Stall rest = {counted(stalls.size() - kept, "other reason")};
+    for (const sim::Stall& stall : std::span(stalls).subspan(kept)) {
+      folded += fmt::format("{}{} {}", folded.empty() ? "" : "; ", stall.reason, grouped(stall.cycles));
+      rest.cycles += stall.cycles;
+    }
+    stalls.resize(kept);
+    stalls.push_back(rest);
+  }
   Markup rows;
-  for (const sim::Stall& stall : profile.stalls) {
+  for (const sim::Stall& stall : stalls) {
     const double share = shareOf(stall.cycles, profile.cycles);
     const std::string colour = palette.classOf(stall.reason);
     rows += markup(
         "<tr><td>{}</td><td class=\"n\">{}</td><td class=\"n\">{}</td><td class=\"gauge\">{}</td>"
         "<td class=\"meaning\">{}</td></tr>\n",
         key(colour, stall.reason), grouped(stall.cycles), percent(share),
-        bar(shareOf(stall.cycles, profile.stalls.front().cycles), colour), meaningOf(stall.reason).text);
+        bar(shareOf(stall.cycles, profile.stalls.front().cycles), colour),
+        &stall == &stalls.back() && !folded.empty() ? folded : meaningOf(stall.reason).text);
   }
   if (rows.empty()) return {};
   return remark(fmt::format(

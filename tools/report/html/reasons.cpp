@@ -68,6 +68,7 @@ constexpr auto kKnown = std::to_array<KnownReason>({
     {"queue", "waiting for room in a channel's queue"},
 
     {"sync", "waiting for the other tiles, or the sync itself"},
+    {"repeat", "trips of a loop that an estimate takes to be like the last", "", Activity::Computes},
     {"control", "going round a loop, or taking a branch", "", Activity::Computes},
 });
 

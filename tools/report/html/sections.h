@@ -16,8 +16,8 @@ Markup waitGraphOf(const std::vector<Waiter>& waiters, const Sources& sources);
 Markup stallsOf(const sim::Profile& profile, const Palette& palette);
 Markup usageOf(const Timing& timing);
 Markup rooflineOf(const Timing& timing);
-Markup timelineOf(const Sketch& sketch, const Palette& palette, bool isEstimate);
-Markup heatMapsOf(const Totals& totals, const Sources& sources);
+Markup timelineOf(const Sketch& sketch, const Palette& palette, bool maySample);
+Markup heatMapsOf(const Totals& totals, const Sources& sources, bool maySample);
 Markup linesOf(const sim::Profile& profile, const Sources& sources);
 
 Markup callsOf(const Timing& timing, const Palette& palette);

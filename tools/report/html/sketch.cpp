@@ -7,10 +7,11 @@
 namespace tilegauge::report {
 namespace {
 
-/// Work may have any name, such as a kernel's.
+/// Work may have any name, such as a kernel's. Some starts with its kind: "compute: 4 vertices of add".
 std::string_view reasonOf(const Recording::Slice& slice, bool isOfATile) {
-  if (slice.isStall || (isOfATile && html::meaningOf(slice.name).activity != html::Activity::Waits))
-    return slice.name;
+  if (slice.isStall) return slice.name;
+  const std::string_view kind = slice.name.substr(0, slice.name.find(':'));
+  if (isOfATile && html::meaningOf(kind).activity != html::Activity::Waits) return kind;
   return slice.bytes > 0 ? "transfer" : "compute";
 }
 

@@ -96,8 +96,9 @@ Markup valuesOf(const std::vector<Comparison>& comparisons) {
         "class=\"n\">{:.2g}</td>"
         "<td class=\"n\">{:+.2g}</td><td class=\"faint prose\">{}</td></tr>\n",
         row.buffer, differs(i) ? "error" : "pass",
-        differs(i) ? fmt::format("{} of {} differ", grouped(row.mismatches), grouped(row.elements))
-                   : fmt::format("all {} match", grouped(row.elements)),
+        differs(i)          ? fmt::format("{} of {} differ", grouped(row.mismatches), grouped(row.elements))
+        : row.elements == 1 ? "matches"
+                            : fmt::format("all {} match", grouped(row.elements)),
         row.against, row.largestError, row.meanError, tolerance);
   }
   return table({"Buffer", "Elements", "Held against", ">Largest error", ">Mean error", "Tolerance"}, rows) +

@@ -187,7 +187,7 @@ class Chart {
 
 }  // namespace
 
-Markup timelineOf(const Sketch& sketch, const Palette& palette, bool isEstimate) {
+Markup timelineOf(const Sketch& sketch, const Palette& palette, bool maySample) {
   const Recording& recording = sketch.recording();
   if (recording.cycles() == 0) return {};
   Markup warnings;
@@ -197,7 +197,7 @@ Markup timelineOf(const Sketch& sketch, const Palette& palette, bool isEstimate)
   std::string text = "Each row stacks the reasons by their shares of the time, with work at the bottom.";
   if (const std::string chosen = describe(recording.selection()); !chosen.empty())
     text += fmt::format(" It is limited to {}.", chosen);
-  if (isEstimate) text += " An estimate shows only the part of large work that it has timed.";
+  if (maySample) text += " An estimate shows only the part of large work that it has timed.";
   return remark(text) + warnings + Chart(sketch, palette).draw();
 }
 

@@ -14,6 +14,11 @@ namespace {
 constexpr size_t kRowsOfABox = 4;
 constexpr size_t kLanePixels = 12;
 
+Markup describe(const Waiter& waiter, const Markup& badge, const Sources& sources) {
+  return markup("<p><b>{}</b>{}</p><p>{}</p>{}{}", waiter.who, badge, waiter.waiting,
+                placeOf(waiter.location), excerptOf(waiter.location, sources, 0));
+}
+
 class Drawing {
  public:
   Drawing(const std::vector<Waiter>& waiters, const Sources& sources)
@@ -81,10 +86,10 @@ class Drawing {
                        : isAwaited && waiter.waitsFor.empty() ? "waits for no other"
                                                               : nullptr;
     return markup(
-        "<div class=\"waiter{}\" style=\"grid-row:{}/span {}\"><p><b>{}</b>{}</p><p>{}</p>{}{}</div>\n",
-        role == nullptr ? "" : " cause", firstRowOf(index), kRowsOfABox - 1, waiter.who,
-        role == nullptr ? Markup() : markup(R"( <span class="badge">{}</span>)", role), waiter.waiting,
-        placeOf(waiter.location), excerptOf(waiter.location, sources_, 0));
+        "<div class=\"waiter{}\" style=\"grid-row:{}/span {}\">{}</div>\n", role == nullptr ? "" : " cause",
+        firstRowOf(index), kRowsOfABox - 1,
+        describe(waiter, role == nullptr ? Markup() : markup(R"( <span class="badge">{}</span>)", role),
+                 sources_));
   }
 
   Markup attributesOf(std::string_view kind, size_t from, size_t to) const {
@@ -113,7 +118,30 @@ class Drawing {
 }  // namespace
 
 Markup waitGraphOf(const std::vector<Waiter>& waiters, const Sources& sources) {
-  return Drawing(waiters, sources).draw();
+  std::vector<bool> isDrawn(waiters.size());
+  for (size_t i = 0; i < waiters.size(); ++i) {
+    if (i == 0 || !waiters[i].waitsFor.empty()) isDrawn[i] = true;
+    for (const size_t other : waiters[i].waitsFor) isDrawn.at(other) = true;
+  }
+  // Those that no arrow touches are folded away.
+  std::vector<Waiter> drawn;
+  std::vector<size_t> boxOf;
+  Markup others;
+  for (size_t i = 0; i < waiters.size(); ++i) {
+    boxOf.push_back(drawn.size());
+    if (isDrawn[i]) {
+      drawn.push_back(waiters[i]);
+    } else {
+      others += markup("<li>{}</li>\n", describe(waiters[i], {}, sources));
+    }
+  }
+  for (Waiter& waiter : drawn) {
+    for (size_t& other : waiter.waitsFor) other = boxOf[other];
+  }
+  Markup graph = Drawing(drawn, sources).draw();
+  if (others.empty()) return graph;
+  return markup("{}<details><summary>Also blocked</summary><ul class=\"places\">\n{}</ul></details>\n", graph,
+                others);
 }
 
 }  // namespace tilegauge::report::html
