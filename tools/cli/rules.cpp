@@ -36,15 +36,14 @@ void writeExample(const report::Rule& rule, const std::filesystem::path& folder)
 }  // namespace
 
 Exit explain(const std::vector<std::string>& operands, const std::string& out) {
-  if (!out.empty() && operands.size() != 1)
-    throw InputError({"--out"}, fmt::format("{} where one is needed", counted(operands.size(), "rule")));
-  std::string text = operands.empty() ? report::listRules() : "";
-  for (const std::string& name : operands) {
-    const report::Rule& rule = report::requireRule(bare(name));
-    if (!out.empty()) writeExample(rule, out);
-    text += (text.empty() ? "" : "\n") + rule.explanation;
+  if (operands.empty()) {
+    if (!out.empty()) throw InputError({"--out"}, "no rule is named whose example could be written");
+    say(report::listRules());
+    return Exit::Clean;
   }
-  say(text);
+  const report::Rule& rule = report::requireRule(bare(operands.front()));
+  if (!out.empty()) writeExample(rule, out);
+  say(rule.explanation);
   return Exit::Clean;
 }
 

@@ -1,6 +1,7 @@
 #include "tools/driver/rules/texts.h"
 
 #include <algorithm>
+#include <filesystem>
 #include <utility>
 
 #include "isa/base/file.h"
@@ -41,6 +42,9 @@ std::vector<InputText> programsOf(const Input& input, const InputText& own, bool
     if (std::ranges::count(programs, file.text, &InputText::path) != 0) continue;
     Input program{file.text};
     if (input.programs.contains(file.text)) program.contents = input.programs.at(file.text);
+    // A pipe can be read only once, and that is left to the command.
+    if (std::error_code error; !program.contents && !std::filesystem::is_regular_file(file.text, error))
+      continue;
     try {
       programs.push_back(textOf(program));
     } catch (const Error&) {

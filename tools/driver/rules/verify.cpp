@@ -70,16 +70,16 @@ class Verifier {
   /// False if the error is to end the command as it would have.
   bool judge(const InputError& error, Report& report) {
     const Diagnostic diagnostic{"error", error.where(), error.what()};
-    if (meet(diagnostic)) return endWithout("an error", {}, report);
+    if (meet(diagnostic)) return endWithout("an expected error", {}, report);
     const bool isSyntax = error.where().line != 0 && programs_.contains(error.where().file) &&
                           dynamic_cast<const NeedsWorkload*>(&error) == nullptr;
     if (!isSyntax || (mode_ == Verify::OnlyExpected && expected_.empty())) return false;
-    return endWithout("an error", {unexpected(diagnostic, {error.where()})}, report);
+    return endWithout("a syntax error", {unexpected(diagnostic, {error.where()})}, report);
   }
 
   bool judge(const Unsupported& error, Report& report) {
     const Diagnostic diagnostic{"error", error.where(), fmt::format("{} [no verdict]", error.what())};
-    return meet(diagnostic, asksForRefusal) && endWithout("a refusal", {}, report);
+    return meet(diagnostic, asksForRefusal) && endWithout("an expected refusal", {}, report);
   }
 
  private:
