@@ -26,8 +26,7 @@ void remember(std::vector<Access>& accesses, const Access& access) {
 
 }  // namespace
 
-IntervalLog::Intervals::iterator IntervalLog::cut(uint64_t at) {
-  const auto next = intervals_.lower_bound(at);
+IntervalLog::Intervals::iterator IntervalLog::cut(uint64_t at, Intervals::iterator next) {
   if (next == intervals_.begin()) return next;
   Interval& before = std::prev(next)->second;
   if (before.end <= at) return next;
@@ -39,8 +38,10 @@ IntervalLog::Intervals::iterator IntervalLog::cut(uint64_t at) {
 std::optional<IntervalLog::Conflict> IntervalLog::record(uint64_t begin, uint64_t end, const Access& access,
                                                          const VectorClock& known) {
   if (begin >= end) return std::nullopt;
-  const auto last = cut(end);
-  auto first = cut(begin);
+  auto first = cut(begin, intervals_.lower_bound(begin));
+  auto last = first;
+  while (last != intervals_.end() && last->first < end) ++last;
+  last = cut(end, last);
   std::optional<Conflict> conflict;
   for (auto it = first; it != last && !conflict; ++it) {
     for (const Access& earlier : it->second.accesses) {
@@ -52,7 +53,8 @@ std::optional<IntervalLog::Conflict> IntervalLog::record(uint64_t begin, uint64_
     if (first == last || first->first != begin) first = intervals_.emplace_hint(first, begin, Interval());
     intervals_.erase(std::next(first), last);
     first->second.end = end;
-    first->second.accesses.assign(1, access);
+    first->second.accesses.clear();
+    first->second.accesses.push_back(access);
     return conflict;
   }
   for (auto it = first; begin < end; begin = it++->second.end) {

@@ -50,8 +50,8 @@ class IntervalLog {
   };
   using Intervals = std::map<uint64_t, Interval>;
 
-  /// The first interval from `at` on, after cutting one that spans it.
-  Intervals::iterator cut(uint64_t at);
+  /// The first interval from `at` on, after cutting one that spans it. `next` is the first before the cut.
+  Intervals::iterator cut(uint64_t at, Intervals::iterator next);
 
   Intervals intervals_;
 };

@@ -50,6 +50,28 @@ class Walk {
     }
   }
 
+  /// The same, but `data(first, count, rows, step)` takes many runs of one length at once where it can.
+  template <typename Data, typename Padding>
+  void advanceByRows(int64_t words, const Data& data, const Padding& padding) {
+    const auto one = [&](int64_t first, int64_t count) { data(first, count, 1, 0); };
+    if (isPadded_ || rank_ == 1) return advance(words, one, padding);
+    const Level& row = levels_[0];
+    Level& column = levels_[1];
+    const int64_t head = row.index == 0 ? 0 : std::min(words, row.extent - row.index);
+    advance(head, one, padding);
+    words -= head;
+    for (int64_t left = words / row.extent; left > 0;) {
+      const int64_t rows = std::min(left, column.extent - column.index);
+      data(rowStart_, row.extent, rows, column.step);
+      left -= rows;
+      remaining_ -= rows * row.extent;
+      column.index += rows - 1;
+      rowStart_ += (rows - 1) * column.step;
+      nextRow();
+    }
+    advance(words % row.extent, one, padding);
+  }
+
   /// The least range that holds every word of the whole run. Empty if it is all padding.
   WordRange span() const;
   /// The length of the whole run's contiguous pieces, of which the last may be shorter.

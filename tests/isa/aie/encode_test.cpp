@@ -41,10 +41,11 @@ std::string refusalOf(const Descriptor& descriptor, const DmaSite& site) {
 std::vector<int64_t> wordsOf(const BufferDescriptor& fields, int64_t iteration, int64_t atATime) {
   std::vector<int64_t> words;
   for (Walk walk(fields, iteration); walk.remaining() > 0;) {
-    walk.advance(
+    walk.advanceByRows(
         std::min(atATime, walk.remaining()),
-        [&](int64_t first, int64_t count) {
-          for (int64_t i = 0; i < count; ++i) words.push_back(fields.address + first + i);
+        [&](int64_t first, int64_t count, int64_t rows, int64_t step) {
+          for (int64_t i = 0; i < rows * count; ++i)
+            words.push_back(fields.address + first + i / count * step + i % count);
         },
         [&](int64_t count) { words.insert(words.end(), count, kPad); });
   }

@@ -6,6 +6,11 @@
 #include <cstring>
 
 namespace tilegauge::aie {
+namespace {
+
+constexpr int64_t kBlockBytes = 64;
+
+}  // namespace
 
 uint8_t combinedMarks(const uint8_t* marks, int64_t count) {
   // Nearly always there are none, and the library compares fastest.
@@ -15,8 +20,25 @@ uint8_t combinedMarks(const uint8_t* marks, int64_t count) {
   return all;
 }
 
-uint8_t Region::marksOf(ByteRange range) const {
-  return marks.empty() ? 0 : combinedMarks(marks.data() + range.begin, range.size());
+uint8_t Region::marksOf(ByteRange range) {
+  if (marks.empty()) return 0;
+  const auto lookAt = [&](int64_t begin, int64_t end) {
+    return combinedMarks(marks.data() + begin, end - begin);
+  };
+  const int64_t first = (range.begin + kBlockBytes - 1) / kBlockBytes;
+  const int64_t last = range.end / kBlockBytes;
+  if (first >= last) return lookAt(range.begin, range.end);
+  cleanBlocks.resize(marks.size() / kBlockBytes + 1);
+  if (std::memchr(&cleanBlocks[first], 0, last - first) == nullptr)
+    return lookAt(range.begin, first * kBlockBytes) | lookAt(last * kBlockBytes, range.end);
+  const uint8_t found = lookAt(range.begin, range.end);
+  if (found == 0) std::fill(&cleanBlocks[first], &cleanBlocks[last], 1);
+  return found;
+}
+
+void Region::mayBeMarked(ByteRange range) {
+  if (!cleanBlocks.empty() && range.size() > 0)
+    std::fill(&cleanBlocks[range.begin / kBlockBytes], &cleanBlocks[(range.end - 1) / kBlockBytes] + 1, 0);
 }
 
 std::string Region::describe(ByteRange range) const {

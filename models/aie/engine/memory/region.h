@@ -56,6 +56,8 @@ struct Region {
   std::vector<std::byte> bytes;
   /// As `core::Memory` has them. Empty if all bytes are defined.
   std::vector<uint8_t> marks;
+  /// For each block of `marks`, whether it is known to have none.
+  std::vector<uint8_t> cleanBlocks;
   /// Without values: the buffers whose contents decide what a core does.
   std::vector<ByteRange> kept;
 
@@ -68,8 +70,10 @@ struct Region {
   /// Cores that poll it.
   std::vector<Unit*> watchers;
 
-  /// All marks of the range together.
-  uint8_t marksOf(ByteRange range) const;
+  /// All marks of the range together. Where it finds none, it need not look again before `mayBeMarked`.
+  uint8_t marksOf(ByteRange range);
+  /// Follows each write that can leave a mark, in a run with values.
+  void mayBeMarked(ByteRange range);
   /// "bytes 0 to 63 of @in[1]".
   std::string describe(ByteRange range) const;
   /// A write by the sequence, of the bits in `mask` of each word. No check sees it.

@@ -94,7 +94,9 @@ void Processor::runAhead() {
     if (!needsExactTouches_) break;
     const std::optional<Region::Signal>& signal = windows_[touch.memory].region->signal;
     if (signal && !touch.isWrite && signal->range.overlaps(rangeOf(touch))) clock |= signal->clock;
-    if (touch.isWrite) windows_[touch.memory].region->takePresets(rangeOf(touch));
+    if (!touch.isWrite) continue;
+    windows_[touch.memory].region->takePresets(rangeOf(touch));
+    windows_[touch.memory].region->mayBeMarked(rangeOf(touch));
   }
   for (const auto& [touch, location] : request_->touches) record(touch, location);
 }
@@ -124,6 +126,7 @@ void Processor::record(const core::Touch& touch, uint32_t location) {
   if (!setting_.hasValues) return;
   if (touch.isWrite) {
     const Location& place = core_.program->locations[location];
+    region->mayBeMarked(range);
     setting_.checker.wrote(*this, *region, range, place);
     if (setting_.tracer != nullptr)
       setting_.tracer->compute(*region, range, {Tracer::Kind::Compute, this, &place, time()});

@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 #include <span>
+#include <utility>
 
 #include "isa/base/error.h"
 
@@ -18,16 +19,28 @@ constexpr int64_t kWordsPerStep = 16;
 
 int64_t inWholeWords(int64_t bytes) { return (bytes + kWordBytes - 1) / kWordBytes * kWordBytes; }
 
+/// A length of 0 stands for `length`.
+template <int64_t kLength>
+void copyRowsOf(std::byte* to, int64_t toStep, const std::byte* from, int64_t fromStep, int64_t length,
+                int64_t rows) {
+  for (; rows > 0; --rows, to += toStep, from += fromStep)
+    std::memcpy(to, from, kLength == 0 ? length : kLength);
+}
+
 /// The runs of a packing are one row of a matrix instruction's tile, too short for a call to pay.
-void copyRun(std::byte* to, const std::byte* from, int64_t bytes) {
-  switch (bytes) {
-    case 4: std::memcpy(to, from, 4); break;
-    case 8: std::memcpy(to, from, 8); break;
-    case 16: std::memcpy(to, from, 16); break;
-    case 32: std::memcpy(to, from, 32); break;
-    default: std::memcpy(to, from, bytes);
+void copyRows(std::byte* to, int64_t toStep, const std::byte* from, int64_t fromStep, int64_t length,
+              int64_t rows) {
+  switch (length) {
+    case 4: return copyRowsOf<4>(to, toStep, from, fromStep, length, rows);
+    case 8: return copyRowsOf<8>(to, toStep, from, fromStep, length, rows);
+    case 16: return copyRowsOf<16>(to, toStep, from, fromStep, length, rows);
+    case 32: return copyRowsOf<32>(to, toStep, from, fromStep, length, rows);
+    case 64: return copyRowsOf<64>(to, toStep, from, fromStep, length, rows);
+    default: return copyRowsOf<0>(to, toStep, from, fromStep, length, rows);
   }
 }
+
+void copyRun(std::byte* to, const std::byte* from, int64_t bytes) { copyRows(to, 0, from, 0, bytes, 1); }
 
 }  // namespace
 
@@ -82,6 +95,41 @@ void Transfer::advance(int64_t words, const Data& data, const Padding& padding) 
       },
       padding);
   setting_.scheduler.spend(words / kWordsPerStep);
+}
+
+void Transfer::gather(int64_t words, std::byte* to) {
+  const std::byte* origin = loaded_.region->bytes.data() + loaded_.span.begin;
+  const auto data = [&](int64_t first, int64_t count, int64_t rows, int64_t step) {
+    const int64_t length = count * kWordBytes;
+    copyRows(std::exchange(to, to + rows * length), length, origin + first * kWordBytes, step * kWordBytes,
+             length, rows);
+  };
+  walk_.advanceByRows(words, data, [&](int64_t count) { to = pad(to, count); });
+  setting_.scheduler.spend(words / kWordsPerStep);
+}
+
+void Transfer::scatter(int64_t words, const std::byte* from) {
+  std::byte* origin = loaded_.region->bytes.data() + loaded_.span.begin;
+  const auto data = [&](int64_t first, int64_t count, int64_t rows, int64_t step) {
+    const int64_t length = count * kWordBytes;
+    copyRows(origin + first * kWordBytes, step * kWordBytes, std::exchange(from, from + rows * length),
+             length, length, rows);
+  };
+  walk_.advanceByRows(words, data, [&](int64_t count) { from += count * kWordBytes; });
+  setting_.scheduler.spend(words / kWordsPerStep);
+}
+
+std::byte* Transfer::pad(std::byte* to, int64_t words) const {
+  for (; words > 0; --words, to += kWordBytes) std::memcpy(to, &loaded_.slot->fields.padValue, kWordBytes);
+  return to;
+}
+
+/// Looking must not take much longer than moving the words does.
+bool Transfer::isKnownClean(int64_t words) const {
+  constexpr int64_t kMostLookedAtPerWord = 8 * kWordBytes;
+  Region& region = *loaded_.region;
+  return region.marks.empty() ||
+         (!isSuspect_ && span_.size() <= words * kMostLookedAtPerWord && region.marksOf(span_) == 0);
 }
 
 /// Only words that do move count: a descriptor may be longer than what it is ever sent.
@@ -146,26 +194,25 @@ Parcel Transfer::read(int64_t words, Cargo& cargo) {
   Region& region = *loaded_.region;
   const Slot& slot = *loaded_.slot;
   const bool isWhole = isLoggedWhole() && !isSuspect_;
-  const bool isClean =
-      region.marks.empty() || (!isSuspect_ && span_.size() <= size && region.marksOf(span_) == 0);
+  const bool isClean = isKnownClean(words);
   const bool isChecked = !isWhole && (region.history || !isClean);
   if (std::ssize(cargo.bytes) < size) cargo.bytes.resize(size);
   if (!isClean) cargo.marks.assign(size, 0);
   if (setting_.tracer != nullptr) traceRead(words, cargo.steps);
 
   int64_t at = 0;
-  advance(
-      words,
-      [&](ByteRange run) {
-        copyRun(cargo.bytes.data() + at, region.bytes.data() + run.begin, run.size());
-        if (!isClean) std::memcpy(cargo.marks.data() + at, region.marks.data() + run.begin, run.size());
-        if (isChecked) setting_.checker.read(channel_, region, run, slot.location);
-        at += run.size();
-      },
-      [&](int64_t count) {
-        for (; count > 0; --count, at += kWordBytes)
-          std::memcpy(&cargo.bytes[at], &slot.fields.padValue, kWordBytes);
-      });
+  const auto data = [&](ByteRange run) {
+    copyRun(cargo.bytes.data() + at, region.bytes.data() + run.begin, run.size());
+    if (!isClean) std::memcpy(cargo.marks.data() + at, region.marks.data() + run.begin, run.size());
+    if (isChecked) setting_.checker.read(channel_, region, run, slot.location);
+    at += run.size();
+  };
+  if (isClean && !isChecked) {
+    gather(words, cargo.bytes.data());
+  } else {
+    advance(words, data,
+            [&](int64_t count) { at = pad(cargo.bytes.data() + at, count) - cargo.bytes.data(); });
+  }
   if (isWhole && walk_.remaining() == 0) setting_.checker.read(channel_, region, span_, slot.location);
   const bool hasMarks = !isClean && combinedMarks(cargo.marks.data(), size) != 0;
   return {words, cargo.bytes.data(), hasMarks ? cargo.marks.data() : nullptr,
@@ -187,21 +234,25 @@ void Transfer::write(const Parcel& parcel) {
   if (region.isHost) setting_.checker.reachesHost(channel_);
   if (setting_.tracer != nullptr) traceWrite(parcel);
 
+  const bool staysClean = parcel.marks == nullptr && isKnownClean(parcel.words);
   int64_t at = 0;
-  advance(
-      parcel.words,
-      [&](ByteRange run) {
-        copyRun(region.bytes.data() + run.begin, parcel.bytes + at, run.size());
-        if (parcel.marks != nullptr) {
-          std::memcpy(region.marks.data() + run.begin, parcel.marks + at, run.size());
-          if (region.isHost) setting_.checker.deliveredUndefined(channel_, region, run, location);
-        } else if (!region.marks.empty()) {
-          std::memset(region.marks.data() + run.begin, 0, run.size());
-        }
-        if (!isWhole) setting_.checker.wrote(channel_, region, run, location);
-        at += run.size();
-      },
-      [&](int64_t count) { at += count * kWordBytes; });
+  const auto data = [&](ByteRange run) {
+    copyRun(region.bytes.data() + run.begin, parcel.bytes + at, run.size());
+    if (parcel.marks != nullptr) {
+      std::memcpy(region.marks.data() + run.begin, parcel.marks + at, run.size());
+      region.mayBeMarked(run);
+      if (region.isHost) setting_.checker.deliveredUndefined(channel_, region, run, location);
+    } else if (!staysClean) {
+      std::memset(region.marks.data() + run.begin, 0, run.size());
+    }
+    if (!isWhole) setting_.checker.wrote(channel_, region, run, location);
+    at += run.size();
+  };
+  if (staysClean && (isWhole || !region.history)) {
+    scatter(parcel.words, parcel.bytes);
+  } else {
+    advance(parcel.words, data, [&](int64_t count) { at += count * kWordBytes; });
+  }
   if (isWhole && walk_.remaining() == 0) setting_.checker.wrote(channel_, region, span_, location);
 }
 

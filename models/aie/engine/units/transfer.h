@@ -40,6 +40,12 @@ class Transfer {
   /// `data` is given each range of bytes, and `padding` each count of words.
   template <typename Data, typename Padding>
   void advance(int64_t words, const Data& data, const Padding& padding);
+  /// The quick ways, for words that have no marks and whose runs no check looks at one by one.
+  void gather(int64_t words, std::byte* to);
+  void scatter(int64_t words, const std::byte* from);
+  /// Returns the end of the padding.
+  std::byte* pad(std::byte* to, int64_t words) const;
+  bool isKnownClean(int64_t words) const;
   void checkBounds(int64_t words) const;
   /// Both tell the tracer of the words that are about to move.
   void traceRead(int64_t words, std::vector<uint32_t>& steps) const;
