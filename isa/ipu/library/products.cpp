@@ -54,6 +54,31 @@ void streamRows(const float* a, const float* weights, int64_t depth, int64_t cha
   }
 }
 
+/// The columns of B from `n` on, as `streamRows` takes them.
+void loadWeights(const ProductShape& shape, const std::byte* b, int64_t n, float* weights) {
+  const int64_t columns = std::min(kColumns, shape.n - n);
+  for (int64_t k = 0; k < shape.k; ++k, weights += kColumns) {
+    if (shape.isWeightsKn && columns == kColumns) {
+      Halves stored;
+      std::memcpy(&stored, b + (k * shape.n + n) * sizeof(F16), sizeof(stored));
+      const Floats row = __builtin_convertvector(stored, Floats);
+      std::memcpy(weights, &row, sizeof(row));
+      continue;
+    }
+    for (int64_t j = 0; j < columns; ++j)
+      weights[j] = halfAt(b, shape.isWeightsKn ? k * shape.n + n + j : (n + j) * shape.k + k);
+  }
+}
+
+/// A whole row is too short for a call to pay.
+void copyRow(void* to, const void* from, int64_t columns) {
+  if (columns == kColumns) {
+    std::memcpy(to, from, kColumns * sizeof(F16));
+  } else {
+    std::memcpy(to, from, columns * sizeof(F16));
+  }
+}
+
 /// The AMP unit stores its partials after each pass, so those of f16 are rounded every 16 products.
 void accumulateInHalves(const ProductShape& shape, const std::byte* a, const std::byte* b, std::byte* c) {
   std::vector<float> left((shape.m + kRows) * shape.k);
@@ -62,17 +87,13 @@ void accumulateInHalves(const ProductShape& shape, const std::byte* a, const std
   for (int64_t i = 0; i < shape.m * shape.k; ++i) left[i] = halfAt(a, i);
   for (int64_t n = 0; n < shape.n; n += kColumns) {
     const int64_t columns = std::min(kColumns, shape.n - n);
-    for (int64_t k = 0; k < shape.k; ++k) {
-      for (int64_t j = 0; j < columns; ++j)
-        weights[k * kColumns + j] =
-            halfAt(b, shape.isWeightsKn ? k * shape.n + n + j : (n + j) * shape.k + k);
-    }
+    loadWeights(shape, b, n, weights.data());
     for (int64_t m = 0; m < shape.m; m += kRows) {
       const int64_t rows = std::min(kRows, shape.m - m);
       const auto rowOfC = [&](int64_t i) { return c + ((m + i) * shape.n + n) * sizeof(F16); };
-      for (int64_t i = 0; i < rows; ++i) std::memcpy(&block[i * kColumns], rowOfC(i), columns * sizeof(F16));
+      for (int64_t i = 0; i < rows; ++i) copyRow(&block[i * kColumns], rowOfC(i), columns);
       streamRows(left.data() + m * shape.k, weights.data(), shape.k, shape.channels(), block);
-      for (int64_t i = 0; i < rows; ++i) std::memcpy(rowOfC(i), &block[i * kColumns], columns * sizeof(F16));
+      for (int64_t i = 0; i < rows; ++i) copyRow(rowOfC(i), &block[i * kColumns], columns);
     }
   }
 }

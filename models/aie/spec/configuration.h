@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <variant>
 #include <vector>
@@ -32,7 +33,8 @@ namespace controller {
 struct WriteSlot {
   TileId tile;
   int32_t id = 0;
-  Slot slot;
+  /// Apart, as it is far larger than any other instruction.
+  std::shared_ptr<const Slot> slot;
 };
 /// The program says that the slot may be used again.
 struct FreeSlot {
@@ -91,7 +93,8 @@ struct Route {
 };
 
 struct Configuration {
-  /// With every address and lock id set, and a lock added for each that only a register names.
+  /// With every address and lock id set, and a lock added for each that only a register names. The steps of
+  /// its sequence have become `instructions`.
   Design design;
   std::map<TileId, std::map<int32_t, Slot>> slots;
   /// The tasks that loading queues, in order. They cost the controller nothing.

@@ -33,7 +33,7 @@ bool lacksCores(const Spec& spec, const Configuration& configuration) {
   for (const controller::Instruction& instruction : configuration.instructions) {
     if (const auto* set = std::get_if<controller::SetLock>(&instruction.action)) awaited.erase(set->lock);
     const auto* write = std::get_if<controller::WriteSlot>(&instruction.action);
-    if (write != nullptr && write->slot.release) awaited.erase(write->slot.release->lock);
+    if (write != nullptr && write->slot->release) awaited.erase(write->slot->release->lock);
   }
   return !awaited.empty();
 }

@@ -27,14 +27,16 @@ struct ComputeSets::Member {
                 if (isCaller) sets.askCaller();
                 if (item >= sets.firstVoid_) throw sim::Interrupted();
               }),
-        runner(sets.schedule_, sets.hasValues_, sets.memories_, limit) {}
+        runner(sets.schedule_, sets.hasValues_, sets.memories_, limit),
+        landing(sets.schedule_.layouts) {}
 
   size_t item = 0;
   StepLimit limit;
   VertexRunner runner;
+  Memories::Landing landing;
 };
 
-ComputeSets::ComputeSets(const Schedule& schedule, bool hasValues, const Memories& memories, History& history,
+ComputeSets::ComputeSets(const Schedule& schedule, bool hasValues, Memories& memories, History& history,
                          StepLimit& limit, sim::Crew& crew, Verdict& verdict)
     : schedule_(schedule),
       hasValues_(hasValues),
@@ -95,6 +97,7 @@ bool ComputeSets::runTile(const ScheduledStep& step, size_t item, Member& member
   member.item = item;
   member.limit.follow(limit_);
   try {
+    memories_.fetchFor(run.vertices.front().vertex->tile, member.landing);
     Supervisor supervisor(schedule_.spec);
     std::pair<uint64_t, const Vertex*> longest = {0, run.vertices.front().vertex};
     for (const PlacedVertex& placed : run.vertices) {

@@ -28,7 +28,7 @@ class ComputeSets {
   /// Is told the share of the tiles that is done, on the caller's thread. It may throw.
   using Pulse = std::function<void(double)>;
 
-  ComputeSets(const Schedule& schedule, bool hasValues, const Memories& memories, History& history,
+  ComputeSets(const Schedule& schedule, bool hasValues, Memories& memories, History& history,
               StepLimit& limit, sim::Crew& crew, Verdict& verdict);
   ~ComputeSets();
 
@@ -57,7 +57,7 @@ class ComputeSets {
 
   const Schedule& schedule_;
   bool hasValues_;
-  const Memories& memories_;
+  Memories& memories_;
   History& history_;
   StepLimit& limit_;
   sim::Crew& crew_;

@@ -66,8 +66,11 @@ bool Region::hasMarksIn(const Block& block) const {
   return false;
 }
 
-void Region::copy(const Block& to, const Region& source, const Block& from) {
+void Region::copyBytes(const Block& to, const Region& source, const Block& from) const {
   copyBlock(bytes.data(), to, source.bytes.data(), from);
+}
+
+void Region::copyMarks(const Block& to, const Region& source, const Block& from) {
   if (source.marks_.empty()) return mark(to, source.uniform_);
   if (!isDefined() || source.hasMarksIn(from)) copyBlock(marks(), to, source.marks_.data(), from);
 }

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "isa/core/memory.h"
@@ -24,7 +25,7 @@ struct Block {
 /// no room while they are all the same.
 class Region {
  public:
-  Region(uint64_t size, uint8_t mark) : bytes(size), uniform_(mark) {}
+  Region(std::span<std::byte> storage, uint8_t mark) : bytes(storage), uniform_(mark) {}
 
   bool isDefined() const { return marks_.empty() && uniform_ == 0; }
   uint8_t markAt(uint64_t byte) const { return marks_.empty() ? uniform_ : marks_[byte]; }
@@ -38,10 +39,11 @@ class Region {
   /// Gives up the room for the marks if no byte has one.
   void settle();
 
-  /// Bytes and marks. The blocks have one shape.
-  void copy(const Block& to, const Region& source, const Block& from);
+  /// The blocks have one shape. Threads may copy different bytes at once, but not marks.
+  void copyBytes(const Block& to, const Region& source, const Block& from) const;
+  void copyMarks(const Block& to, const Region& source, const Block& from);
 
-  std::vector<std::byte> bytes;
+  std::span<std::byte> bytes;
 
  private:
   bool hasMarksIn(const Block& block) const;

@@ -28,9 +28,10 @@ Sequencer::Sequencer(const Schedule& schedule, HostMemory& host, const sim::Opti
       forecast_(schedule),
       limit_(options.stepLimit, [this] { progress_.report(tiles_.latest(), done_, forecast_.whole()); }),
       tiles_(schedule.spec, schedule.tiles),
-      memories_(schedule, host,
-                hasValues_ ? std::vector(schedule.graph.variables.size(), true)
-                           : decidingVariables(schedule.graph)),
+      memories_(
+          schedule, host,
+          hasValues_ ? std::vector(schedule.graph.variables.size(), true) : decidingVariables(schedule.graph),
+          crew),
       history_(schedule),
       computeSets_(schedule, hasValues_, memories_, history_, limit_, crew, verdict),
       tracks_(options.timeline, schedule, tiles_),
@@ -68,7 +69,7 @@ bool Sequencer::begin(uint32_t number) {
   limit_.spend(kStepsOfAStep + kStepsOfATile * (step.vertices.size() + step.traffic.tiles.size()),
                step.step->location);
   ++tally_.steps[number].executions;
-  return memories_.prepare(step);
+  return memories_.prepare(number);
 }
 
 void Sequencer::runStep(uint32_t number) {
@@ -206,7 +207,7 @@ std::optional<bool> Sequencer::test(uint32_t number, const View& predicate) {
   const Region* region = memories_.at(place);
   const int64_t width = schedule_.layouts[predicate.variable].width();
   if (region != nullptr && !region->firstMarked(place.offset * width, (place.offset + 1) * width)) {
-    return std::ranges::any_of(std::span(region->bytes).subspan(place.offset * width, width),
+    return std::ranges::any_of(region->bytes.subspan(place.offset * width, width),
                                [](std::byte byte) { return byte != std::byte{0}; });
   }
   if (!hasValues_) return std::nullopt;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <new>
 #include <optional>
 #include <ranges>
 #include <utility>
@@ -16,13 +15,13 @@
 #include "models/ipu/engine/sequencer.h"
 #include "models/ipu/spec/budget.h"
 #include "models/ipu/spec/load.h"
-#include "sim/stopped.h"
 
 namespace tilegauge::ipu {
 namespace {
 
 /// The instructions that `check` spends on the functions of one graph.
 constexpr uint64_t kStepsOfACheck = 200'000'000;
+constexpr size_t kCallsWithTiles = 16;
 
 void requireBuffersToFit(const Graph& graph, const Buffers& buffers) {
   for (const Variable& variable : graph.variables) {
@@ -96,11 +95,11 @@ void checkResult(const Schedule& schedule, const History& history, uint32_t vari
 
 /// Looks at what the call left on the host.
 void inspectHost(const Schedule& schedule, const History& history, HostMemory& host,
-                 const sim::Options& options, sim::Outcome& outcome) {
+                 const sim::Options& options, sim::Crew& crew, sim::Outcome& outcome) {
   for (uint32_t v = 0; v < schedule.graph.variables.size(); ++v) {
     const Variable& variable = schedule.graph.variables[v];
     if (variable.kind != Variable::Kind::Host) continue;
-    checkResult(schedule, history, v, *host.regionOf(variable), outcome.verdict);
+    checkResult(schedule, history, v, host.regionOf(variable, crew), outcome.verdict);
     if (!options.watch || options.watch->buffer != variable.name) continue;
     if (auto write = history.lastWriteOf({v, static_cast<int64_t>(options.watch->element)})) {
       write->call = outcome.calls.size() - 1;
@@ -114,13 +113,17 @@ NotChecked uncheckedBudget(const Graph& graph) {
 }
 
 void runCall(const LoadedGraph& loaded, HostMemory& host, const sim::Options& options,
-             const sim::Progress& progress, sim::Crew& crew, sim::Outcome& outcome) {
+             const sim::Progress& progress, sim::Outcome& outcome) {
+  // The caller may fork between calls.
+  sim::Crew crew(options.threads);
   const Schedule& schedule = *loaded.schedule;
   Sequencer sequencer(schedule, host, options, progress, crew, outcome.verdict);
   outcome.finished = sequencer.run();
   outcome.interrupted = sequencer.isInterrupted();
+  if (outcome.calls.size() > kCallsWithTiles && options.timeline == nullptr)
+    outcome.calls.back().tiles = std::vector<sim::TileLoad>();
   outcome.calls.push_back(profileOf(loaded, sequencer));
-  if (options.values) inspectHost(schedule, sequencer.history(), host, options, outcome);
+  if (options.values) inspectHost(schedule, sequencer.history(), host, options, crew, outcome);
   if (!loaded.mayExceedBudget) return;
   const Tally& tally = sequencer.tally();
   if (!tally.assumptions.empty())
@@ -128,34 +131,6 @@ void runCall(const LoadedGraph& loaded, HostMemory& host, const sim::Options& op
   std::vector<uint64_t> executions(tally.steps.size());
   std::ranges::transform(tally.steps, executions.begin(), &StepTally::executions);
   checkBudget(schedule, executions, outcome.verdict);
-}
-
-sim::Outcome runCalls(const Spec& spec, std::span<const Graph> calls, const Buffers& buffers,
-                      const sim::Options& options) {
-  sim::Outcome outcome;
-  std::vector<LoadedGraph> graphs;
-  graphs.reserve(calls.size());
-  for (const Graph& graph : calls) {
-    requireBuffersToFit(graph, buffers);
-    outcome.verdict.append(graphs.emplace_back(load(spec, graph)).verdict);
-  }
-  outcome.finished = !outcome.verdict.hasError();
-  for (const LoadedGraph& loaded : graphs) {
-    if (loaded.schedule && loaded.memory.tiles[loaded.memory.fullest].bytes() > spec.tileBytes)
-      outcome.calls.push_back(footprintOf(loaded));
-  }
-  if (!outcome.finished) return outcome;
-
-  HostMemory host(buffers);
-  sim::Crew crew(options.threads);
-  for (const LoadedGraph& loaded : graphs) {
-    runCall(loaded, host, options, sim::Progress(options, outcome.calls.size(), calls.size()), crew, outcome);
-    if (outcome.finished) continue;
-    sim::noteStopped(outcome, calls.size());
-    break;
-  }
-  if (options.values) outcome.buffers = std::move(host).release();
-  return outcome;
 }
 
 }  // namespace
@@ -172,14 +147,33 @@ Verdict check(const Spec& spec, std::span<const Graph> calls, const Buffers& buf
   return verdict;
 }
 
+void Session::add(const Graph& graph, size_t later) {
+  requireBuffersToFit(graph, buffers_);
+  const LoadedGraph loaded = load(spec_, graph);
+  rules_.append(loaded.verdict);
+  if (!loaded.verdict.hasError()) {
+    return calls_.run(later, graph.location, [&](const sim::Progress& progress, sim::Outcome& outcome) {
+      runCall(loaded, host_, options_, progress, outcome);
+    });
+  }
+  sim::Outcome& refusal = calls_.refuse();
+  if (loaded.schedule && loaded.memory.tiles[loaded.memory.fullest].bytes() > spec_.tileBytes &&
+      refusal.calls.size() < kCallsWithTiles)
+    refusal.calls.push_back(footprintOf(loaded));
+}
+
+sim::Outcome Session::finish() && {
+  sim::Outcome outcome = std::move(calls_).finish([this] { return std::move(host_).release(); });
+  outcome.verdict.append(std::exchange(outcome.verdict, std::move(rules_)));
+  return outcome;
+}
+
 sim::Outcome simulate(const Spec& spec, std::span<const Graph> calls, const Buffers& buffers,
                       const sim::Options& options) {
-  try {
-    return runCalls(spec, calls, buffers, options);
-  } catch (const std::bad_alloc&) {
-    throw Unsupported(calls.empty() ? Location() : calls.front().location,
-                      "this host has too little memory for what the tiles hold; `estimate` needs far less");
-  }
+  Session session(spec, buffers, options);
+  for (size_t i = 0; i < calls.size() && !session.isInterrupted(); ++i)
+    session.add(calls[i], calls.size() - 1 - i);
+  return std::move(session).finish();
 }
 
 }  // namespace tilegauge::ipu

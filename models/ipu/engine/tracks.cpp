@@ -61,7 +61,7 @@ void Tracks::drawMoves(std::string_view name, const ScheduledStep& step, uint64_
 }
 
 void Tracks::drawTrips(uint64_t trips, const Location& location) {
-  if (!groups_.empty()) draw(counted(trips, "more trip") + " like the last", false, &location);
+  if (!groups_.empty()) draw("repeat: " + counted(trips, "more trip") + " like the last", false, &location);
 }
 
 void Tracks::close() {

@@ -84,7 +84,7 @@ TEST(IpuTimeline, SumsUpTheTripsThatAnEstimateDoesNotRun) {
   relay(2, 1000, 5).run({.values = false, .timeline = &timeline});
   EXPECT_TRUE(timeline.calls.at(0).isCovered());
   EXPECT_THAT(namesOf(timeline.calls.at(0).tracks.at("tile 0/steps")),
-              testing::Contains("998 more trips like the last"));
+              testing::Contains("repeat: 998 more trips like the last"));
 }
 
 TEST(IpuTiles, AreAllListedWithTheirWorkAndTheirMemory) {

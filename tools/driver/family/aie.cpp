@@ -1,5 +1,8 @@
 #include <fmt/format.h>
 
+#include <exception>
+#include <utility>
+
 #include "compiler-bridge/design.h"
 #include "isa/base/error.h"
 #include "isa/base/text.h"
@@ -24,13 +27,104 @@ compiler::Externals externalsOf(const Plan& plan) {
   return externals;
 }
 
-/// Designs that are ready to run one after the other, and what the static rules say of them.
-struct Loaded {
-  Buffers buffers;
-  std::vector<aie::Configuration> calls;
-  Verdict verdict;
+/// Calls of one design would each repeat what the rules say of it.
+void appendNew(const Verdict& more, Verdict& verdict) {
+  for (const Finding& finding : more.findings) {
+    const auto isSame = [&](const Finding& other) {
+      return other.message == finding.message && other.locations == finding.locations;
+    };
+    if (std::ranges::none_of(verdict.findings, isSame)) verdict.findings.push_back(finding);
+  }
+  for (const NotChecked& gap : more.notChecked) {
+    const auto isSame = [&](const NotChecked& other) {
+      return other.what == gap.what && other.why == gap.why;
+    };
+    if (std::ranges::none_of(verdict.notChecked, isSame)) verdict.notChecked.push_back(gap);
+  }
+}
 
-  bool isComplete() const { return std::ranges::all_of(calls, &aie::Configuration::isComplete); }
+void requireRunnable(const aie::Configuration& call, const Buffers& buffers, bool needsValues) {
+  if (!call.isComplete) {
+    std::vector<std::string> gaps;
+    gaps.reserve(call.verdict.notChecked.size());
+    for (const NotChecked& gap : call.verdict.notChecked) gaps.push_back(gap.what + ": " + gap.why);
+    throw Unsupported(call.design.location,
+                      fmt::format("the design is a fragment, which can be checked but not "
+                                  "run ({})",
+                                  fmt::join(gaps, "; ")));
+  }
+  for (const aie::HostBuffer& buffer : call.design.hostBuffers) {
+    if (!needsValues || buffer.name.empty() || buffers.contains(buffer.name)) continue;
+    throw InputError(buffer.location,
+                     fmt::format("external buffer {} is not in the workload; declare it in 'buffers' as {}",
+                                 quote(buffer.name), toString(buffer.type)));
+  }
+}
+
+/// Designs that are configured and run one after the other, and what the static rules say of them.
+class Calls {
+ public:
+  Calls(const aie::Spec& spec, Buffers given, const sim::Options& options)
+      : buffers(std::move(given)), spec_(spec), options_(options), session_(spec, buffers, options_) {}
+
+  void add(aie::Design design, size_t later) {
+    // A DMA is bounded by the buffer that it is given, whatever the design declares.
+    for (aie::HostBuffer& host : design.hostBuffers) {
+      if (!buffers.contains(host.name)) continue;
+      const uint64_t bytes = buffers.at(host.name).type.bytes() - host.offsetBytes;
+      if (bytes != host.type.bytes())
+        host.type.shape = {static_cast<int64_t>(bytes / bytesOf(host.type.element))};
+    }
+    aie::Configuration call = aie::configure(spec_, std::move(design));
+    appendNew(call.verdict, rules_);
+    try {
+      requireRunnable(call, buffers, options_.values);
+    } catch (const Error&) {
+      // An error in a later design is worth more.
+      if (!obstacle_) obstacle_ = std::current_exception();
+      call.isComplete = false;
+    }
+    session_.add(call, later);
+  }
+
+  /// The compiler's temporaries and constants go.
+  void keepOnly(const Buffers& own) {
+    if (buffers.size() == own.size()) return;
+    std::erase_if(buffers, [&](const auto& buffer) {
+      if (!own.contains(buffer.first)) session_.forget(buffer.first);
+      return !own.contains(buffer.first);
+    });
+  }
+
+  bool isInterrupted() const { return session_.isInterrupted(); }
+
+  sim::Outcome finish() && {
+    if (obstacle_ && !rules_.hasError()) std::rethrow_exception(obstacle_);
+    sim::Outcome outcome = std::move(session_).finish();
+    appendNew(std::exchange(outcome.verdict, rules_), outcome.verdict);
+    return outcome;
+  }
+
+  /// A run without values finds deadlocks, which no static rule can.
+  Verdict finishRehearsal() && {
+    Verdict verdict = rules_;
+    try {
+      if (!obstacle_) return std::move(*this).finish().verdict;
+    } catch (const Unsupported& error) {
+      verdict.notChecked.push_back({"deadlocks", toString(error.where()) + ": " + error.what()});
+    }
+    return verdict;
+  }
+
+  Buffers buffers;
+
+ private:
+  const aie::Spec& spec_;
+  sim::Options options_;
+  aie::Session session_;
+  Verdict rules_;
+  /// Why the first design that cannot be run cannot.
+  std::exception_ptr obstacle_;
 };
 
 class AieTarget final : public Target {
@@ -50,15 +144,19 @@ class AieTarget final : public Target {
     return lowered;
   }
 
-  Verdict check(const Plan& plan) const override { return rehearse(load(plan)); }
+  Verdict check(const Plan& plan) const override {
+    Calls calls(spec_, plan.buffers, {.values = false});
+    addAll(plan, calls);
+    return std::move(calls).finishRehearsal();
+  }
 
   std::optional<Verdict> checkAlone(const ProgramFile& program) const override {
     if (!program.mlir || !compiler::isDesign(*program.mlir)) return std::nullopt;
     compiler::Unbound unbound = compiler::lowerUnbound(*program.mlir, spec_);
     for (aie::Design& design : unbound.designs) {
-      Loaded loaded;
-      add(std::move(design), loaded);
-      appendNew(rehearse(loaded), unbound.verdict);
+      Calls calls(spec_, {}, {.values = false});
+      calls.add(std::move(design), 0);
+      appendNew(std::move(calls).finishRehearsal(), unbound.verdict);
     }
     return unbound.verdict;
   }
@@ -66,11 +164,9 @@ class AieTarget final : public Target {
   std::string leftUnchecked() const override { return "values, races and unwritten reads"; }
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
-    const Loaded loaded = load(plan);
-    // Nothing runs then, but the outcome shows which tiles are too full.
-    if (loaded.verdict.hasError()) return run(loaded, options);
-    for (const aie::Configuration& call : loaded.calls) requireRunnable(call, loaded.buffers, options.values);
-    return run(loaded, options);
+    Calls calls(spec_, plan.buffers, options);
+    addAll(plan, calls);
+    return std::move(calls).finish();
   }
 
  private:
@@ -83,83 +179,28 @@ class AieTarget final : public Target {
                     quote(spec_.name)));
   }
 
-  /// Calls of one design would each repeat what the rules say of it.
-  static void appendNew(const Verdict& more, Verdict& verdict) {
-    for (const Finding& finding : more.findings) {
-      const auto isSame = [&](const Finding& other) {
-        return other.message == finding.message && other.locations == finding.locations;
-      };
-      if (std::ranges::none_of(verdict.findings, isSame)) verdict.findings.push_back(finding);
+  std::vector<aie::Design> designsOf(const Plan& plan, const Step& step, Buffers& buffers) const {
+    refuseKernel(step);
+    const compiler::Source& source = plan.sourceOf(step);
+    if (step.isFunction()) {
+      const ParameterView view(step, buffers);
+      return compiler::compileForAie(source, step, spec_, plan.choices, buffers);
     }
-    for (const NotChecked& gap : more.notChecked) {
-      const auto isSame = [&](const NotChecked& other) {
-        return other.what == gap.what && other.why == gap.why;
-      };
-      if (std::ranges::none_of(verdict.notChecked, isSame)) verdict.notChecked.push_back(gap);
-    }
+    std::vector<aie::Design> designs;
+    designs.push_back(compiler::lowerDesign(source, step.call, spec_, externalsOf(plan)));
+    return designs;
   }
 
-  void add(aie::Design design, Loaded& loaded) const {
-    // A DMA is bounded by the buffer that it is given, whatever the design declares.
-    for (aie::HostBuffer& host : design.hostBuffers) {
-      if (!loaded.buffers.contains(host.name)) continue;
-      const uint64_t bytes = loaded.buffers.at(host.name).type.bytes() - host.offsetBytes;
-      if (bytes != host.type.bytes())
-        host.type.shape = {static_cast<int64_t>(bytes / bytesOf(host.type.element))};
-    }
-    appendNew(loaded.calls.emplace_back(aie::configure(spec_, std::move(design))).verdict, loaded.verdict);
-  }
-
-  Loaded load(const Plan& plan) const {
-    Loaded loaded{plan.buffers};
-    const compiler::Externals externals = externalsOf(plan);
+  void addAll(const Plan& plan, Calls& calls) const {
+    size_t later = plan.steps.size();
     for (const Step& step : plan.steps) {
-      refuseKernel(step);
-      const compiler::Source& source = plan.sourceOf(step);
-      if (!step.isFunction()) {
-        add(compiler::lowerDesign(source, step.call, spec_, externals), loaded);
-        continue;
+      std::vector<aie::Design> designs = designsOf(plan, step, calls.buffers);
+      later += designs.size() - 1;
+      for (aie::Design& design : designs) {
+        calls.add(std::move(design), --later);
+        if (calls.isInterrupted()) return;
       }
-      const ParameterView view(step, loaded.buffers);
-      for (aie::Design& design : compiler::compileForAie(source, step, spec_, plan.choices, loaded.buffers))
-        add(std::move(design), loaded);
-    }
-    return loaded;
-  }
-
-  static void requireRunnable(const aie::Configuration& call, const Buffers& buffers, bool needsValues) {
-    if (!call.isComplete) {
-      std::vector<std::string> gaps;
-      gaps.reserve(call.verdict.notChecked.size());
-      for (const NotChecked& gap : call.verdict.notChecked) gaps.push_back(gap.what + ": " + gap.why);
-      throw Unsupported(call.design.location,
-                        fmt::format("the design is a fragment, which can be checked but not "
-                                    "run ({})",
-                                    fmt::join(gaps, "; ")));
-    }
-    for (const aie::HostBuffer& buffer : call.design.hostBuffers) {
-      if (!needsValues || buffer.name.empty() || buffers.contains(buffer.name)) continue;
-      throw InputError(buffer.location,
-                       fmt::format("external buffer {} is not in the workload; declare it in 'buffers' as {}",
-                                   quote(buffer.name), toString(buffer.type)));
-    }
-  }
-
-  sim::Outcome run(const Loaded& loaded, const sim::Options& options) const {
-    sim::Outcome outcome = aie::simulate(spec_, loaded.calls, loaded.buffers, options);
-    appendNew(std::exchange(outcome.verdict, loaded.verdict), outcome.verdict);
-    return outcome;
-  }
-
-  /// A run without values finds deadlocks, which no static rule can.
-  Verdict rehearse(const Loaded& loaded) const {
-    if (loaded.verdict.hasError() || !loaded.isComplete()) return loaded.verdict;
-    try {
-      return run(loaded, {.values = false}).verdict;
-    } catch (const Unsupported& error) {
-      Verdict verdict = loaded.verdict;
-      verdict.notChecked.push_back({"deadlocks", toString(error.where()) + ": " + error.what()});
-      return verdict;
+      calls.keepOnly(plan.buffers);
     }
   }
 

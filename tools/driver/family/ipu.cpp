@@ -34,14 +34,26 @@ class IpuTarget final : public Target {
     return lowered;
   }
 
-  Verdict check(const Plan& plan) const override { return ipu::check(spec_, lower(plan), plan.buffers); }
+  Verdict check(const Plan& plan) const override {
+    Buffers buffers = plan.buffers;
+    Verdict verdict;
+    for (const Step& step : plan.steps) {
+      const ipu::Graph graph = lower(plan, step, buffers);
+      verdict.append(ipu::check(spec_, {&graph, 1}, plan.buffers));
+    }
+    return verdict;
+  }
 
   std::string leftUnchecked() const override {
     return "values, unwritten reads, and the indices and races that data decide";
   }
 
   sim::Outcome simulate(const Plan& plan, const sim::Options& options) const override {
-    return ipu::simulate(spec_, lower(plan), plan.buffers, options);
+    Buffers buffers = plan.buffers;
+    ipu::Session session(spec_, plan.buffers, options);
+    for (size_t i = 0; i < plan.steps.size() && !session.isInterrupted(); ++i)
+      session.add(lower(plan, plan.steps[i], buffers), plan.steps.size() - 1 - i);
+    return std::move(session).finish();
   }
 
  private:
@@ -54,15 +66,10 @@ class IpuTarget final : public Target {
                     step.isSequence() ? "an AIE array" : "a GPU"));
   }
 
-  std::vector<ipu::Graph> lower(const Plan& plan) const {
-    Buffers buffers = plan.buffers;
-    std::vector<ipu::Graph> graphs;
-    for (const Step& step : plan.steps) {
-      requireFunction(step);
-      const ParameterView view(step, buffers);
-      graphs.push_back(compiler::lowerToGraph(plan.sourceOf(step), step, spec_, plan.choices, buffers));
-    }
-    return graphs;
+  ipu::Graph lower(const Plan& plan, const Step& step, Buffers& buffers) const {
+    requireFunction(step);
+    const ParameterView view(step, buffers);
+    return compiler::lowerToGraph(plan.sourceOf(step), step, spec_, plan.choices, buffers);
   }
 
   ipu::Spec spec_;

@@ -17,7 +17,7 @@ void forEachHostTransfer(const Configuration& configuration,
   for (const auto* list : {&configuration.startup, &configuration.instructions}) {
     for (const controller::Instruction& instruction : *list) {
       if (const auto* write = std::get_if<controller::WriteSlot>(&instruction.action))
-        slots[{write->tile, write->id}] = &write->slot;
+        slots[{write->tile, write->id}] = write->slot.get();
       const auto* push = std::get_if<controller::Push>(&instruction.action);
       if (push == nullptr) continue;
       chain.assign(1, push->slot);

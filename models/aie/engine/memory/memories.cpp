@@ -6,6 +6,7 @@
 #include "isa/base/text.h"
 #include "isa/core/interpreter.h"
 #include "models/aie/engine/memory/host_transfers.h"
+#include "sim/pages.h"
 
 namespace tilegauge::aie {
 namespace {
@@ -51,7 +52,7 @@ Region* HostMemory::find(const std::string& name) {
   region.isHost = true;
   region.size = static_cast<int64_t>(buffer->second.type.bytes());
   if (!hasValues_) return &region;
-  region.bytes.resize((region.size + kWordBytes - 1) / kWordBytes * kWordBytes);
+  region.bytes = sim::zeroedBytes((region.size + kWordBytes - 1) / kWordBytes * kWordBytes);
   if (buffer->second.isUnwritten()) {
     region.marks.assign(region.bytes.size(), core::kUnwritten | kFromHost);
   } else {

@@ -19,6 +19,7 @@ class HostMemory {
 
   /// Null if there is no such buffer.
   Region* find(const std::string& name);
+  void forget(const std::string& name) { regions_.erase(name); }
   /// Starts a history for each buffer that the call writes with one channel and touches with another.
   void prepareFor(const Configuration& configuration);
   std::map<std::string, sim::FinalBuffer> release() &&;

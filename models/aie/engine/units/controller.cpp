@@ -77,7 +77,7 @@ void Controller::step() {
 
 bool Controller::execute(const controller::WriteSlot& write) {
   LoadedSlot& loaded = slotsOf(write.tile).at(write.id);
-  const bool changes = loaded.slot == nullptr || !movesTheSame(*loaded.slot, write.slot);
+  const bool changes = loaded.slot == nullptr || !movesTheSame(*loaded.slot, *write.slot);
   for (const Channel& channel : channelsOf(write.tile)) {
     obstacle_ = &channel;
     if (changes && !isForced_ && channel.awaitsSlot(write.id)) return false;
@@ -86,7 +86,7 @@ bool Controller::execute(const controller::WriteSlot& write) {
   for (Channel& channel : channelsOf(write.tile)) {
     if (channel.lastUserOf(write.id) >= channel.finished()) channel.latch(write.id);
   }
-  loaded = LoadedSlot(setting_, write.tile, write.slot);
+  loaded = LoadedSlot(setting_, write.tile, *write.slot);
   return true;
 }
 

@@ -32,7 +32,7 @@ void ControllerCode::writeSlot(TileId tile, int32_t id, Slot slot) {
   shadow.slot = slot;
   shadow.words.reset();
   shadow.violation.reset();
-  emit(controller::WriteSlot{tile, id, std::move(slot)});
+  emit(controller::WriteSlot{tile, id, std::make_shared<const Slot>(std::move(slot))});
 }
 
 void ControllerCode::freeSlot(TileId tile, int32_t id) { emit(controller::FreeSlot{tile, id}); }

@@ -121,7 +121,7 @@ void ControllerCode::commit(TileId tile, int32_t id) {
   shadow.violation = resolve(draft_, tile, slot);
   if (shadow.violation) slot.fields.isValid = false;
   shadow.slot = slot;
-  emit(controller::WriteSlot{tile, id, std::move(slot)});
+  emit(controller::WriteSlot{tile, id, std::make_shared<const Slot>(std::move(slot))});
 }
 
 void ControllerCode::run(const sequence::WriteDescriptor& write) {

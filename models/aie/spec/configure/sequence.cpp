@@ -15,12 +15,15 @@ class Assembler {
  public:
   explicit Assembler(Draft& draft) : draft_(draft), controller_(draft) {}
 
-  void assemble(const std::vector<sequence::Step>& steps) {
+  /// Each chain is dropped once it has become instructions, which then take its room.
+  void assemble(std::vector<sequence::Step> steps) {
     draft_.result.instructions.reserve(2 * steps.size());
-    for (const sequence::Step& step : steps) {
+    for (sequence::Step& step : steps) {
       location_ = &step.location;
       controller_.beginStep(step.location);
       std::visit([&](const auto& action) { run(action); }, step.action);
+      if (auto* task = std::get_if<sequence::ConfigureTask>(&step.action))
+        task->chain = std::vector<Descriptor>();
     }
   }
 
@@ -30,6 +33,7 @@ class Assembler {
     const Location* location = nullptr;
     /// One for each descriptor, or empty if it was refused.
     std::vector<int32_t> ids;
+    bool hasChosenId = false;
     bool isStarted = false;
     bool isFreed = false;
     /// The `dma_free_task` since its last start.
@@ -76,8 +80,7 @@ class Assembler {
     for (const bool takesChosen : {false, true}) {
       for (int32_t id = range.begin; id < range.end; ++id) {
         const Task* other = liveTaskOf(holders[id]);
-        const bool isFree =
-            other == nullptr || (takesChosen && other->isStarted && other->written->chain[0].id);
+        const bool isFree = other == nullptr || (takesChosen && other->isStarted && other->hasChosenId);
         if (holders[id].isStatic || !isFree) continue;
         holders[id].task = tasks_.size() - 1;
         return id;
@@ -115,6 +118,7 @@ class Assembler {
       draft_.report(kInvalidRule, "a task with no descriptor where at least one is needed", {*location_});
       return;
     }
+    task.hasChosenId = written.chain[0].id.has_value();
     task.ids = chooseIds(written);
     const SlotUser user{written.channel, written.runs, chainFrom(written.chain, 0).isEndless, *location_};
     for (size_t index = 0; index < written.chain.size(); ++index) {
@@ -197,7 +201,7 @@ class Assembler {
 }  // namespace
 
 void assembleSequence(Draft& draft) {
-  if (draft.design.sequence) Assembler(draft).assemble(*draft.design.sequence);
+  if (draft.design.sequence) Assembler(draft).assemble(std::exchange(*draft.design.sequence, {}));
 }
 
 }  // namespace tilegauge::aie

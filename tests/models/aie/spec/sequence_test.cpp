@@ -126,7 +126,7 @@ TEST_F(Sequence, APushNeedsItsSlotAndAtMost256Runs) {
 TEST_F(Sequence, AMaskedWriteChangesOneFieldOfATasksDescriptor) {
   task(2);
   step(WriteWords{kShim, 0x1D040, {}, {0xFF10}, 0xFF});
-  const Slot slot = all<controller::WriteSlot>().at(1).slot;
+  const Slot slot = *all<controller::WriteSlot>().at(1).slot;
   EXPECT_EQ(slot.fields.length, 0x10);
   EXPECT_EQ(slot.hostBuffer, 0);
   EXPECT_TRUE(slot.fields.isValid);
@@ -139,21 +139,21 @@ TEST_F(Sequence, ABlockAPatchAndAQueueWriteAreATask) {
   step(WriteWords{kShim, 0x1D214, {}, {toWord({1, 3, true})}});
   const auto writes = all<controller::WriteSlot>();
   ASSERT_EQ(writes.size(), 2);
-  EXPECT_FALSE(writes[0].slot.hostBuffer);
-  EXPECT_EQ(writes[1].slot.hostBuffer, 0);
-  EXPECT_EQ(writes[1].slot.fields.address, 8);
+  EXPECT_FALSE(writes[0].slot->hostBuffer);
+  EXPECT_EQ(writes[1].slot->hostBuffer, 0);
+  EXPECT_EQ(writes[1].slot->fields.address, 8);
   EXPECT_THAT(all<controller::Push>(), ElementsAre(testing::FieldsAre(kOut, 1, 3, true)));
 }
 
 TEST_F(Sequence, RegistersNumberAMemoryTilesNeighboursFromTheWest) {
   const size_t own = lock({1, 1}, 1);
   step(sequence::WriteDescriptor{{1, 1}, 0, {.address = 5, .acquire = {{65, -2}}, .release = {{128, 1}}}});
-  const Slot slot = all<controller::WriteSlot>("npu2").at(0).slot;
+  const Slot slot = *all<controller::WriteSlot>("npu2").at(0).slot;
   EXPECT_EQ(slot.memory, kMemory);
   EXPECT_EQ(slot.word, 5);
   EXPECT_THAT(*slot.acquire, testing::FieldsAre(own, LockAction::AcquireGreaterEqual, 2, testing::_));
   EXPECT_EQ(configured("npu2").design.locks.at(slot.release->lock).tile, (TileId{2, 1}));
-  EXPECT_EQ(all<controller::WriteSlot>("npu1").at(0).slot.memory, (TileId{1, 1}));
+  EXPECT_EQ(all<controller::WriteSlot>("npu1").at(0).slot->memory, (TileId{1, 1}));
 }
 
 TEST_F(Sequence, AWrittenDescriptorIsJudgedWhenItIsPushed) {
