@@ -1,73 +1,38 @@
 #!/usr/bin/env python3
-"""Times a matmul on a whole chip, with values and checks, against one thread of OpenBLAS sgemm.
+"""Times matmuls on whole AIE arrays and IPUs against one thread of OpenBLAS sgemm of the same size.
 
-On npu1 it is a design in bf16, and on gc200 a function in f16 that is compiled.
+Each run reads or compiles its program, and has values, timing and all checks. CPU time is that of all threads.
 """
 
-import argparse
-import ctypes
-import json
-import os
 import pathlib
-import resource
-import statistics
-import tempfile
-import time
+from collections.abc import Iterator
 
-from aie_gemm import Gemm
-from array_estimates import matmul
-from measure import cpu_seconds
+from array_programs import RUN, aie_matmul, compiled_matmul
+from measure import Figure, cost_of, main, scratch, sgemm_seconds, slowdown
 
-ROW_MAJOR = 101
-NOT_TRANSPOSED = 111
-SIZES = {"npu1": 1024, "gc200": 2048}
-
-
-def time_sgemm(size: int) -> float:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    sgemm = ctypes.CDLL("libopenblas.so.0").cblas_sgemm
-    a, b, c = ((ctypes.c_float * size**2)(*[0.5] * size**2) for _ in range(3))
-    one, zero = ctypes.c_float(1), ctypes.c_float(0)
-
-    def once() -> float:
-        start = time.process_time()
-        sgemm(
-            ROW_MAJOR, NOT_TRANSPOSED, NOT_TRANSPOSED, size, size, size, one, a, size, b, size, zero, c, size
-        )
-        return time.process_time() - start
-
-    return statistics.median(once() for _ in range(9))
+AT_MOST = 10
+COMPILED = [
+    ("npu1", "bf16_to_f32", 1024),
+    ("npu2", "bf16_to_f32", 1024),
+    ("npu2", "i8_to_i32", 1024),
+    ("npu2", "bf16_to_f32", 2048),
+    ("gc200", "f16", 1024),
+    ("gc200", "f32", 1024),
+    ("gc200", "f16", 2048),
+    ("gc200", "f32", 2048),
+]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tilegauge", type=pathlib.Path)
-    parser.add_argument("--machine", choices=SIZES, default="npu1")
-    parser.add_argument(
-        "--size", type=int, help="1024 for npu1, where it is a multiple of 256, and otherwise 2048"
-    )
-    parser.add_argument("--workload", type=pathlib.Path, help="a matmul of that size, in place of ours")
-    options = parser.parse_args()
-    size = options.size or SIZES[options.machine]
-    with tempfile.TemporaryDirectory() as name:
-        folder = pathlib.Path(name)
-        if options.machine == "npu1":
-            gemm = Gemm(size)
-            (folder / "gemm.mlir").write_text(gemm.design())
-            (folder / "workload.json").write_text(json.dumps(gemm.workload("gemm.mlir")))
-        else:
-            (folder / "workload.json").write_text(
-                json.dumps(matmul(options.machine, "f16", size, size, size))
-            )
-        workload = options.workload.resolve() if options.workload else "workload.json"
-        command = [str(options.tilegauge.resolve()), "run", str(workload), "--no-reference"]
-        ours = statistics.median(cpu_seconds(command, folder) for _ in range(5))
-    megabytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6
-    theirs = time_sgemm(size)
-    print(f"tilegauge  size {size}: {ours:.3f} CPU seconds (median of 5), {megabytes:.0f} MB at most")
-    print(f"OpenBLAS   size {size}: {theirs:.3f} CPU seconds (median of 9)")
-    print(f"tilegauge takes {ours / theirs:.1f} times as long")
+def figures(tool: pathlib.Path) -> Iterator[Figure]:
+    cases = [("npu1, a bf16 design with stock kernels", 1024, aie_matmul(1024))]
+    for machine, entry, size in COMPILED:
+        name = f"{machine}, linalg.matmul in {entry.split('_')[0]}"
+        cases.append((name, size, compiled_matmul(machine, entry, size)))
+    for name, size, files in cases:
+        with scratch(files) as folder:
+            ours = cost_of([tool, *RUN], folder, runs=3).cpu
+        yield slowdown(f"{name}, {size}^3", ours, sgemm_seconds(size, size, size), "sgemm", AT_MOST)
 
 
 if __name__ == "__main__":
-    main()
+    main(figures, __doc__)
