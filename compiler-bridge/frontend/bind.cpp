@@ -8,6 +8,7 @@
 #include <cstring>
 
 #include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/frontend/limits.h"
 #include "compiler-bridge/frontend/mapped.h"
 #include "compiler-bridge/frontend/storage.h"
 #include "compiler-bridge/frontend/symbols.h"
@@ -178,6 +179,7 @@ BoundEntry bindEntry(const Callable& entry, const std::vector<Binding>& bindings
   if (!mlir::SymbolTable::symbolKnownUseEmpty(function, function->getParentOp())) {
     unsupported(function, fmt::format("{} calls itself, and recursion is not supported", entry.name));
   }
+  checkExpansion(function);
   function.getContext()
       ->loadDialect<mlir::arith::ArithDialect, mlir::memref::MemRefDialect, mlir::tensor::TensorDialect>();
   refuseVariables(function);

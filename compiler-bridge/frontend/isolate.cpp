@@ -8,17 +8,21 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
+#include <new>
 #include <optional>
 #include <system_error>
+
+#include "isa/base/memory_limit.h"
 
 namespace tilegauge::compiler {
 namespace {
 
-enum class Outcome : uint64_t { Done, BadInput, NoVerdict, Fatal, Fault };
+enum class Outcome : uint64_t { Done, BadInput, NoVerdict, OutOfMemory, Fatal, Fault };
 
 /// The child's end of the pipe.
 int replyPipe = -1;
@@ -74,25 +78,31 @@ std::optional<Outcome> receive(int pipe, Reply& reply) {
   return static_cast<Outcome>(*outcome);
 }
 
-void confine(unsigned cpuSeconds) {
+void confine(const Isolation& isolation) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   const rlimit noCore = {0, 0};
-  const rlimit time = {cpuSeconds, cpuSeconds + 1};
+  const rlimit time = {isolation.cpuSeconds, isolation.cpuSeconds + 1};
   setrlimit(RLIMIT_CORE, &noCore);
   setrlimit(RLIMIT_CPU, &time);
+  limitMemory(std::min(isolation.memoryBytes, memoryAtHand()));
   for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGXCPU}) {
     std::signal(signal, SIG_DFL);
   }
-  const int nowhere = open("/dev/null", O_WRONLY);
-  dup2(nowhere, STDOUT_FILENO);
-  dup2(nowhere, STDERR_FILENO);
-  const auto onFatalError = [](void*, const char* reason, bool) { send(Outcome::Fatal, {reason}); };
-  llvm::install_fatal_error_handler(onFatalError);
-  llvm::install_bad_alloc_error_handler(onFatalError);
+  if (!isolation.keepsOutput) {
+    const int nowhere = open("/dev/null", O_WRONLY);
+    dup2(nowhere, STDOUT_FILENO);
+    dup2(nowhere, STDERR_FILENO);
+  }
+  llvm::remove_fatal_error_handler();
+  llvm::remove_bad_alloc_error_handler();
+  llvm::install_fatal_error_handler([](void*, const char* reason, bool) { send(Outcome::Fatal, {reason}); });
+  llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { send(Outcome::OutOfMemory, {}); });
+  // MLIR is built without exceptions, so nothing in it could catch one or clean up after it.
+  std::set_new_handler([] { send(Outcome::OutOfMemory, {}); });
 }
 
 [[noreturn]] void runChild(const Isolation& isolation, const std::function<Reply()>& work) {
-  confine(isolation.cpuSeconds);
+  confine(isolation);
   try {
     send(Outcome::Done, work());
   } catch (const InputError& error) {
@@ -100,13 +110,23 @@ void confine(unsigned cpuSeconds) {
   } catch (const Unsupported& error) {
     sendError(Outcome::NoVerdict, error);
   } catch (const std::bad_alloc&) {
-    send(Outcome::Fatal, {"out of memory"});
+    send(Outcome::OutOfMemory, {});
   } catch (const std::exception& error) {
     send(Outcome::Fault, {error.what()});
   }
 }
 
+[[noreturn]] void throwForMemory(const Isolation& isolation) {
+  throw Crashed(isolation.where,
+                isolation.memoryBytes < memoryAtHand()
+                    ? fmt::format("{} passed its limit of {} MiB of memory", isolation.activity,
+                                  isolation.memoryBytes >> 20)
+                    : fmt::format("{} needs more memory than this computer has", isolation.activity));
+}
+
 [[noreturn]] void throwForDeath(const Isolation& isolation, int status) {
+  // Whoever read what it printed has left, which is to end this process as it would any other.
+  if (isolation.keepsOutput && WIFSIGNALED(status) && WTERMSIG(status) == SIGPIPE) std::raise(SIGPIPE);
   if (WIFSIGNALED(status) && WTERMSIG(status) == SIGXCPU) {
     throw Unsupported(isolation.where, fmt::format("{} passed its limit of {} s of processor time",
                                                    isolation.activity, isolation.cpuSeconds));
@@ -139,6 +159,7 @@ Reply runIsolated(const Isolation& isolation, const std::function<Reply()>& work
     case Outcome::Done: break;
     case Outcome::BadInput: throw InputError(readLocation(reply, 1), reply[0]);
     case Outcome::NoVerdict: throw Unsupported(readLocation(reply, 1), reply[0]);
+    case Outcome::OutOfMemory: throwForMemory(isolation);
     case Outcome::Fatal:
       throw Crashed(isolation.where, fmt::format("{} failed: {}", isolation.activity,
                                                  reply[0].substr(0, reply[0].find('\n'))));

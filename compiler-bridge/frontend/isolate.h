@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <string>
 #include <vector>
@@ -23,6 +24,10 @@ struct Isolation {
   Location where;
   std::string activity;
   unsigned cpuSeconds = 300;
+  /// What it may take beyond what this process holds. Never more than the computer has at hand.
+  uint64_t memoryBytes = UINT64_MAX;
+  /// Otherwise what it prints goes nowhere.
+  bool keepsOutput = false;
 };
 
 /// Runs `work` on a copy of this process and returns its reply. Its InputError or Unsupported is thrown here.

@@ -1,136 +1,43 @@
 #include "compiler-bridge/frontend/limits.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/StringExtras.h>
-#include <llvm/ADT/StringMap.h>
+#include <mlir/IR/IntegerSet.h>
 #include <mlir/IR/Operation.h>
+#include <mlir/Interfaces/CallInterfaces.h>
 
 #include <algorithm>
 #include <vector>
 
+#include "compiler-bridge/frontend/diagnostics.h"
 #include "isa/base/error.h"
 
 namespace tilegauge::compiler {
 namespace {
-
-const std::string kTooDeep = fmt::format("the program nests deeper than the limit of {} levels", kMaxNesting);
-const std::string kTooLarge =
-    fmt::format("an attribute or type expands to more than the limit of {} parts", kMaxExpansion);
 
 struct Measure {
   uint64_t depth = 0;
   uint64_t parts = 1;
 };
 
-class TextScanner {
- public:
-  TextScanner(std::string_view text, const std::string& file) : text_(text), file_(file) {}
-
-  void scan() {
-    while (at_ < text_.size()) {
-      const char c = text_[at_];
-      if (c == '"') {
-        skipString();
-      } else if (c == '/' && next() == '/') {
-        at_ = text_.find_first_of("\r\n", at_);
-      } else if (c == '#' || c == '!') {
-        scanAlias();
-      } else if (llvm::isAlpha(c) || c == '%' || c == '@' || c == '^') {
-        scanWord();
-      } else if ((c == '-' && next() == '>') || ((c == '>' || c == '<') && next() == '=')) {
-        at_ += 2;
-      } else {
-        scanPunctuation(c);
-        ++at_;
-      }
-    }
+/// MLIR keeps `a - b` as `a + b * -1`, so one operator of a text may be two here.
+bool isTooLong(mlir::AffineExpr whole) {
+  uint32_t operators = 0;
+  for (std::vector left = {whole}; !left.empty();) {
+    const auto binary = mlir::dyn_cast<mlir::AffineBinaryOpExpr>(left.back());
+    left.pop_back();
+    if (!binary) continue;
+    if (++operators > 2 * kMaxOperators) return true;
+    left.insert(left.end(), {binary.getLHS(), binary.getRHS()});
   }
-
- private:
-  char next() const { return at_ + 1 < text_.size() ? text_[at_ + 1] : '\0'; }
-
-  void skipString() {
-    if (operators_.size() == 1) defining_ = nullptr;
-    for (++at_; at_ < text_.size() && text_[at_] != '"' && text_[at_] != '\n'; ++at_) {
-      if (text_[at_] == '\\') ++at_;
-    }
-    ++at_;
-  }
-
-  /// Names of values and aliases may hold a minus sign; keywords may not.
-  std::string_view takeName() {
-    const size_t start = at_++;
-    const std::string_view others = llvm::isAlpha(text_[start]) ? "_.$" : "_.$-";
-    while (at_ < text_.size() && (llvm::isAlnum(text_[at_]) || others.find(text_[at_]) != others.npos)) ++at_;
-    return text_.substr(start, at_ - start);
-  }
-
-  void scanWord() {
-    const std::string_view word = takeName();
-    if (word == "mod" || word == "floordiv" || word == "ceildiv") countOperator();
-    const bool startsOp = word == "module" || word[0] == '%' || word.find('.') != word.npos;
-    if (operators_.size() == 1 && startsOp) defining_ = nullptr;
-  }
-
-  void scanAlias() {
-    const std::string_view name = takeName();
-    const size_t after = text_.find_first_not_of(" \t\r\n", at_);
-    if (operators_.size() == 1 && after != text_.npos && text_[after] == '=') {
-      defining_ = &(aliases_[name] = {});
-    } else if (const auto alias = aliases_.find(name); alias != aliases_.end()) {
-      reach(alias->second);
-    }
-  }
-
-  void scanPunctuation(char c) {
-    if (c == '(' || c == '[' || c == '{' || c == '<') {
-      operators_.push_back(0);
-      reach({});
-    } else if (c == ')' || c == ']' || c == '}' || c == '>') {
-      if (operators_.size() > 1) operators_.pop_back();
-    } else if (c == '+' || c == '-' || c == '*') {
-      countOperator();
-    } else if (c == ',' || c == '=') {
-      operators_.back() = 0;
-    }
-  }
-
-  void countOperator() {
-    if (++operators_.back() <= kMaxOperators) return;
-    refuse(fmt::format("an expression has more than the limit of {} operators", kMaxOperators));
-  }
-
-  /// Something of this measure stands at the current depth.
-  void reach(Measure measure) {
-    const uint64_t depth = operators_.size() - 1 + measure.depth;
-    if (depth > kMaxNesting) refuse(kTooDeep);
-    if (!defining_) return;
-    defining_->depth = std::max(defining_->depth, depth);
-    defining_->parts += measure.parts;
-    if (defining_->parts > kMaxExpansion) refuse(kTooLarge);
-  }
-
-  [[noreturn]] void refuse(const std::string& message) const {
-    const std::string_view before = text_.substr(0, at_);
-    const auto line = static_cast<uint32_t>(std::ranges::count(before, '\n') + 1);
-    throw Unsupported({file_, line, static_cast<uint32_t>(before.size() - before.rfind('\n'))}, message);
-  }
-
-  std::string_view text_;
-  const std::string& file_;
-  size_t at_ = 0;
-  /// The operators so far in the current expression of the file and of each open bracket.
-  std::vector<uint32_t> operators_ = {0};
-  llvm::StringMap<Measure> aliases_;
-  Measure* defining_ = nullptr;
-};
+  return false;
+}
 
 class NestingMeter {
  public:
   explicit NestingMeter(const std::string& file) : file_(file) {}
 
   void visit(mlir::Operation& op, uint64_t depth) {
-    if (depth > kMaxNesting) throw Unsupported({file_}, kTooDeep);
+    if (depth > kMaxNesting) throw Unsupported({file_}, describeNestingLimit());
     measure<mlir::Attribute>(op.getAttrDictionary(), 0);
     measure<mlir::Attribute>(mlir::LocationAttr(op.getLoc()), 0);
     for (const mlir::Type type : op.getResultTypes()) measure(type, 0);
@@ -143,11 +50,27 @@ class NestingMeter {
   }
 
  private:
+  void checkOwnSize(mlir::Type type) const {
+    const auto array = mlir::dyn_cast<mlir::ShapedType>(type);
+    if (array && array.hasRank() && array.getRank() > kMaxTypeRank)
+      throw Unsupported({file_}, describeRankLimit());
+  }
+
+  void checkOwnSize(mlir::Attribute attribute) const {
+    llvm::ArrayRef<mlir::AffineExpr> expressions;
+    if (const auto map = mlir::dyn_cast<mlir::AffineMapAttr>(attribute))
+      expressions = map.getValue().getResults();
+    if (const auto set = mlir::dyn_cast<mlir::IntegerSetAttr>(attribute))
+      expressions = set.getValue().getConstraints();
+    if (llvm::any_of(expressions, isTooLong)) throw Unsupported({file_}, describeOperatorLimit());
+  }
+
   template <typename Element>
   Measure measure(Element element, uint64_t depth) {
     Measure whole = known_.lookup(element.getAsOpaquePointer());
-    if (depth + whole.depth > kMaxNesting) throw Unsupported({file_}, kTooDeep);
+    if (depth + whole.depth > kMaxNesting) throw Unsupported({file_}, describeNestingLimit());
     if (whole.depth > 0) return whole;
+    checkOwnSize(element);
 
     std::vector<mlir::Attribute> attributes;
     std::vector<mlir::Type> types;
@@ -155,7 +78,7 @@ class NestingMeter {
                                      [&](mlir::Type part) { types.push_back(part); });
     const auto add = [&](Measure part) {
       whole = {std::max(whole.depth, part.depth + 1), whole.parts + part.parts};
-      if (whole.parts > kMaxExpansion) throw Unsupported({file_}, kTooLarge);
+      if (whole.parts > kMaxExpansion) throw Unsupported({file_}, describeExpansionLimit());
     };
     for (const mlir::Attribute part : attributes) add(measure(part, depth + 1));
     for (const mlir::Type part : types) add(measure(part, depth + 1));
@@ -166,10 +89,69 @@ class NestingMeter {
   llvm::DenseMap<const void*, Measure> known_;
 };
 
+/// Counts the ops that functions would have with their calls inlined. A recursive call counts as one.
+class InliningMeter {
+ public:
+  uint64_t measure(mlir::Operation* function, uint32_t depth) {
+    if (depth > kMaxCallDepth)
+      unsupported(function, fmt::format("calls nest deeper than the limit of {} levels", kMaxCallDepth));
+    if (const auto [known, isNew] = sizes_.try_emplace(function, 0); !isNew) return known->second;
+    uint64_t ops = 0;
+    std::vector<mlir::CallOpInterface> calls;
+    function->walk([&](mlir::Operation* op) {
+      ++ops;
+      if (const auto call = mlir::dyn_cast<mlir::CallOpInterface>(op)) calls.push_back(call);
+    });
+    for (mlir::CallOpInterface call : calls) {
+      if (mlir::Operation* callee = call.resolveCallableInTable(&symbols_)) ops += measure(callee, depth + 1);
+      if (ops <= kMaxInlinedOps) continue;
+      unsupported(call, fmt::format("with this call inlined, the function has more than the limit of {} ops",
+                                    kMaxInlinedOps));
+    }
+    return sizes_[function] = ops;
+  }
+
+ private:
+  mlir::SymbolTableCollection symbols_;
+  llvm::DenseMap<mlir::Operation*, uint64_t> sizes_;
+};
+
+/// In floating point, for a shape may be of any size.
+double elementsOf(mlir::ShapedType type) {
+  double elements = 1;
+  for (const int64_t size : type.getShape()) elements *= static_cast<double>(size);
+  return elements;
+}
+
 }  // namespace
 
-void checkTextLimits(std::string_view text, const std::string& file) { TextScanner(text, file).scan(); }
+std::string describeNestingLimit() {
+  return fmt::format("the program nests deeper than the limit of {} levels", kMaxNesting);
+}
+
+std::string describeOperatorLimit() {
+  return fmt::format("an expression has more than the limit of {} operators", kMaxOperators);
+}
+
+std::string describeExpansionLimit() {
+  return fmt::format("an attribute or type expands to more than the limit of {} parts", kMaxExpansion);
+}
+
+std::string describeRankLimit() { return fmt::format("a type's rank is past the limit of {}", kMaxTypeRank); }
 
 void checkNesting(mlir::Operation* root, const std::string& file) { NestingMeter(file).visit(*root, 0); }
+
+void checkExpansion(mlir::Operation* function) {
+  InliningMeter().measure(function, 0);
+  function->getParentOp()->walk([](mlir::Operation* op) {
+    if (op->getNumOperands() != 0) return;
+    for (const mlir::NamedAttribute attribute : op->getAttrDictionary()) {
+      const auto sparse = mlir::dyn_cast<mlir::SparseElementsAttr>(attribute.getValue());
+      if (!sparse || elementsOf(sparse.getType()) <= kMaxSparseElements) continue;
+      unsupported(op, fmt::format("a sparse constant stands for more than the limit of {} elements",
+                                  kMaxSparseElements));
+    }
+  });
+}
 
 }  // namespace tilegauge::compiler

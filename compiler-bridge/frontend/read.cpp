@@ -21,6 +21,9 @@ namespace tilegauge::compiler {
 namespace {
 
 constexpr unsigned kSecondsToRead = 60;
+/// Damaged bytecode can claim any count of things.
+constexpr uint64_t kBytesToRead = uint64_t{1} << 30;
+constexpr uint64_t kBytesToReadAByte = 256;
 
 /// Other projects' dialects whose names are one slip of the finger from one of upstream's.
 constexpr std::array<llvm::StringRef, 7> kNoMisspelling = {"tpu", "npu", "tf", "cc", "sdy", "xla", "hal"};
@@ -184,10 +187,11 @@ mlir::OwningOpRef<mlir::ModuleOp> readModule(const std::string& program, const s
 
 void rehearseReading(const std::string& program, const std::string& file, const std::function<void()>& read) {
   try {
-    runIsolated({{file}, "MLIR's reader", kSecondsToRead}, [&] {
-      read();
-      return Reply();
-    });
+    runIsolated({{file}, "MLIR's reader", kSecondsToRead, kBytesToRead + kBytesToReadAByte * program.size()},
+                [&] {
+                  read();
+                  return Reply();
+                });
   } catch (const Crashed& crash) {
     if (!isBytecode(program)) throw;
     throw InputError(crash.where(), std::string("the bytecode is damaged: ") + crash.what());

@@ -1,6 +1,10 @@
 #include "isa/base/file.h"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
@@ -11,6 +15,7 @@
 #include <memory>
 
 #include "isa/base/error.h"
+#include "isa/base/named_pipe.h"
 
 namespace tilegauge {
 namespace {
@@ -20,9 +25,9 @@ namespace {
   throw InputError(namedAt, fmt::format("cannot read '{}': {}", path, std::strerror(code)));
 }
 
-/// `size` is 0 where it is not known beforehand.
-std::string readAll(FILE* file, uint64_t size, uint64_t limit, const std::string& path,
-                    const Location& namedAt) {
+std::string readAll(FILE* file, uint64_t limit, const std::string& path, const Location& namedAt) {
+  struct stat status{};
+  const uint64_t size = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : 0;
   const auto admit = [&](uint64_t bytes) {
     if (bytes > limit)
       throw Unsupported({path}, fmt::format("the file is longer than the limit of {} MiB", limit >> 20));
@@ -40,18 +45,35 @@ std::string readAll(FILE* file, uint64_t size, uint64_t limit, const std::string
   return bytes;
 }
 
+/// Opening a named pipe in the plain way would wait for ever for a writer.
+void awaitWriter(FILE* pipe, const std::string& path) {
+  pollfd data{.fd = fileno(pipe), .events = POLLIN};
+  if (TEMP_FAILURE_RETRY(poll(&data, 1, kSecondsForPipe * 1000)) != 0) return;
+  // A writer that is still silent makes the read fail, where no writer is an end of file.
+  const int first = std::fgetc(pipe);
+  if (std::feof(pipe) != 0) {
+    throw Unsupported({path}, fmt::format("nothing has opened this pipe for writing within the limit of {} s",
+                                          kSecondsForPipe));
+  }
+  std::clearerr(pipe);
+  std::ungetc(first, pipe);
+}
+
 }  // namespace
 
 std::string readFile(const std::string& path, uint64_t limit, const Location& namedAt) {
   if (path.find('\0') != std::string::npos) cannotRead(path, namedAt, ENOENT);
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const int descriptor = open(path.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+  if (descriptor < 0) cannotRead(path, namedAt, errno);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(fdopen(descriptor, "rb"), std::fclose);
   if (!file) cannotRead(path, namedAt, errno);
-  std::error_code notRegular;
-  const uint64_t size = std::filesystem::file_size(path, notRegular);
-  return readAll(file.get(), notRegular ? 0 : size, limit, path, namedAt);
+  std::error_code ignored;
+  if (std::filesystem::is_fifo(path, ignored)) awaitWriter(file.get(), path);
+  fcntl(descriptor, F_SETFL, 0);
+  return readAll(file.get(), limit, path, namedAt);
 }
 
-std::string readStandardInput(uint64_t limit) { return readAll(stdin, 0, limit, "<stdin>", {}); }
+std::string readStandardInput(uint64_t limit) { return readAll(stdin, limit, "<stdin>", {}); }
 
 std::string resolvePath(const std::string& folder, const std::string& path) {
   const std::filesystem::path asWritten = std::filesystem::path(folder) / path;

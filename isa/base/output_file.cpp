@@ -9,14 +9,17 @@
 
 #include <cerrno>
 #include <charconv>
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <optional>
 #include <random>
+#include <thread>
 #include <tuple>
 #include <utility>
 
 #include "isa/base/error.h"
+#include "isa/base/named_pipe.h"
 
 namespace tilegauge {
 namespace {
@@ -78,6 +81,20 @@ bool isMountPoint(const fs::path& file) {
          (status.stx_attributes & STATX_ATTR_MOUNT_ROOT) != 0;
 }
 
+/// Opening a named pipe in the plain way would wait for ever for a reader.
+int openInPlace(const std::string& path) {
+  using Clock = std::chrono::steady_clock;
+  std::error_code ignored;
+  const bool isPipe = fs::is_fifo(path, ignored);
+  for (const auto end = Clock::now() + std::chrono::seconds(kSecondsForPipe); Clock::now() < end;) {
+    const int descriptor = open(path.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC | O_NOCTTY);
+    if (descriptor >= 0 || errno != ENXIO || !isPipe) return descriptor;
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  throw Unsupported({path}, fmt::format("nothing has opened this pipe for reading within the limit of {} s",
+                                        kSecondsForPipe));
+}
+
 class HeldSignals {
  public:
   HeldSignals() {
@@ -108,7 +125,7 @@ OutputFile::OutputFile(std::string path) : path_(std::move(path)), target_(targe
     // Opening it anew would write at an offset of its own, and fails for a socket.
     descriptor_ = fcntl(*own, F_DUPFD_CLOEXEC, 0);
   } else {
-    descriptor_ = open(path_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    descriptor_ = openInPlace(path_);
   }
   if (descriptor_ < 0) cannotWrite(path_, errno);
 }

@@ -4,6 +4,7 @@
 #include <csignal>
 #include <string_view>
 
+#include "isa/base/memory_limit.h"
 #include "tools/cli/commands.h"
 
 namespace {
@@ -47,5 +48,6 @@ int main(int argc, char** argv) {
   catchFatalSignals();
   // A file that outgrows its limit then fails like any other write.
   std::signal(SIGXFSZ, SIG_IGN);
+  tilegauge::limitMemory(tilegauge::memoryAtHand());
   return static_cast<int>(tilegauge::cli::execute({argv + 1, argv + argc}));
 }

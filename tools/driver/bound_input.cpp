@@ -8,7 +8,6 @@
 #include "compiler-bridge/design.h"
 #include "compiler-bridge/graph.h"
 #include "isa/base/file.h"
-#include "isa/base/json.h"
 #include "isa/base/machine_file.h"
 #include "isa/base/text.h"
 #include "tools/driver/plan/bare.h"
@@ -22,7 +21,7 @@ BoundInput::BoundInput(Input input, Options chosen) : path(input.path), options(
   plan.defersFiles = options.defersFiles;
   if (!options.machine.empty()) open({options.machine, {"--machine"}}, "");
   if (!input.contents) {
-    input.contents = readFile(path, extensionOf(path) == ".json" ? Json::kMaxFileBytes : kMaxProgramBytes);
+    input.contents = readFile(path, mostBytesOf(path));
     plan.filesRead.push_back(path);
   }
   if (languageOf(path, *input.contents) == Language::Workload) {

@@ -205,11 +205,13 @@ Run Job::run(const std::string& folder) const {
   applyRuleLevels(job.options.rules, run.report);
   if (outcome.interrupted) return run;
   if (job.hasSeededInputs() && !outcome.buffers.empty()) noteSeededInputs(run.report.verdict, job.path);
+  OutputSet files;
   for (auto& [name, buffer] : outcome.buffers) {
     if (!job.plan.names.contains(name)) continue;
-    if (!folder.empty()) writeNpy(fileOf(name), buffer.tensor.type, buffer.tensor.data);
+    if (!folder.empty()) files.addNpy(fileOf(name), buffer.tensor.type, buffer.tensor.data);
     run.buffers[name] = std::move(buffer.tensor);
   }
+  files.commit();
   return run;
 }
 

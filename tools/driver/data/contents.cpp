@@ -16,6 +16,9 @@
 namespace tilegauge::driver {
 namespace {
 
+/// What a pipe may give beyond the values of its buffer in the widest type.
+constexpr uint64_t kMaxSurplusBytes = uint64_t{16} << 20;
+
 /// FNV-1a, so that a buffer's default seed follows its name and not its place in the workload.
 uint64_t seedOf(const std::string& name) {
   uint64_t hash = 0xcbf29ce484222325;
@@ -59,8 +62,8 @@ class Loader {
         return {{element(), shape()}, Buffer::Fill{values.literals[0].bitsIn(element())}};
       case Values::Kind::List: return holding(fromList(values));
       default: {
-        const std::optional<TensorType> type = defersFiles_ ? peek(values) : std::nullopt;
-        return type ? unreadBuffer(*type) : holding(fromFile(values));
+        const std::optional<TensorType> type = peek(values);
+        return type && defersFiles_ ? unreadBuffer(*type) : holding(fromFile(values));
       }
     }
   }
@@ -158,7 +161,8 @@ class Loader {
     return tensor;
   }
 
-  /// The type of a large file, from its first bytes. Nothing if reading it might convert it or find a fault.
+  /// The type of a large file, from its first bytes, which also show most faults. Nothing if reading it might
+  /// convert it or find another.
   std::optional<TensorType> peek(const Values& values) const {
     constexpr uint64_t kMostRead = 1 << 20;
     std::error_code error;
@@ -167,49 +171,60 @@ class Loader {
     if (error || size <= kMostRead ||
         !std::ifstream(values.path, std::ios::binary).read(head.data(), head.size()))
       return std::nullopt;
-    if (isRaw(head, values.path)) {
-      if (isOtherFormat(values.path)) return std::nullopt;
-      const TensorType type = typeOfFlat(size / bytesOf(element()));
-      return type.bytes() == size ? std::optional(type) : std::nullopt;
-    }
+    if (isRaw(head, values.path)) return typeOfRaw(size, values);
+    // It throws, and says what the file is instead.
+    if (!isNpy(head)) readNpy(head, values.path);
     const std::optional<TensorType> type = peekNpy(head, size, element_);
+    if (type) checkShape(*type, values);
     const bool fits = type && element_.value_or(type->element) == type->element &&
                       shape_.value_or(type->shape) == type->shape;
     return fits ? type : std::nullopt;
   }
 
+  /// A pipe or a device has no size to look at first, and may never end.
+  uint64_t limitFor(const std::string& path) const {
+    std::error_code ignored;
+    if (!shape_ || !std::filesystem::is_other(path, ignored)) return kMaxDataFileBytes;
+    const uint64_t widest = TensorType{ElementType::F64, *shape_}.bytes();
+    return std::min(kMaxDataFileBytes - kMaxSurplusBytes, widest) + kMaxSurplusBytes;
+  }
+
+  void checkShape(const TensorType& found, const Values& values) const {
+    if (!shape_ || *shape_ == found.shape) return;
+    const bool oneIsFlat = shape_->size() == 1 || found.shape.size() == 1;
+    if (oneIsFlat && TensorType{.shape = *shape_}.elements() == found.elements()) return;
+    throw InputError(values.location,
+                     fmt::format("{} is {} where {} is needed for buffer {}", values.path,
+                                 toString(found.shape), toString(*shape_), quote(name_.text)));
+  }
+
   Tensor fromFile(const Values& values) const {
-    const std::string bytes = readFile(values.path, kMaxDataFileBytes, values.location);
-    if (isRaw(bytes, values.path)) return fromRaw(bytes, values);
-    Tensor tensor = readNpy(bytes, values.path, element_);
-    if (shape_ && *shape_ != tensor.type.shape) {
-      const bool oneIsFlat = shape_->size() == 1 || tensor.type.shape.size() == 1;
-      if (!oneIsFlat || TensorType{.shape = *shape_}.elements() != tensor.type.elements()) {
-        throw InputError(values.location,
-                         fmt::format("{} is {} where {} is needed for buffer {}", values.path,
-                                     toString(tensor.type.shape), toString(*shape_), quote(name_.text)));
-      }
-      tensor.type.shape = *shape_;
+    const std::string bytes = readFile(values.path, limitFor(values.path), values.location);
+    if (isRaw(bytes, values.path)) {
+      const auto data = std::as_bytes(std::span(bytes));
+      return {typeOfRaw(bytes.size(), values), {data.begin(), data.end()}};
     }
+    Tensor tensor = readNpy(bytes, values.path, element_);
+    checkShape(tensor.type, values);
+    if (shape_) tensor.type.shape = *shape_;
     return element_.value_or(tensor.type.element) == tensor.type.element ? std::move(tensor)
                                                                          : converted(tensor, values);
   }
 
-  Tensor fromRaw(const std::string& bytes, const Values& values) const {
+  TensorType typeOfRaw(uint64_t size, const Values& values) const {
     if (isOtherFormat(values.path)) {
       throw InputError(
           values.location,
           values.path + " is neither .npy nor raw bytes, by its name; save the array with numpy.save");
     }
-    const TensorType type = typeOfFlat(bytes.size() / bytesOf(element()));
-    if (type.bytes() != bytes.size() || (bytes.empty() && !shape_)) {
+    const TensorType type = typeOfFlat(size / bytesOf(element()));
+    if (type.bytes() != size || (size == 0 && !shape_)) {
       throw InputError(values.location,
                        fmt::format("{} has {} where buffer {}, which is {}, needs {}", values.path,
-                                   counted(bytes.size(), "raw byte"), quote(name_.text), toString(type),
+                                   counted(size, "raw byte"), quote(name_.text), toString(type),
                                    type.bytes() == 0 ? "a 'shape'" : std::to_string(type.bytes())));
     }
-    const auto data = std::as_bytes(std::span(bytes));
-    return {type, {data.begin(), data.end()}};
+    return type;
   }
 
   Tensor converted(const Tensor& from, const Values& values) const {

@@ -85,7 +85,7 @@ class Binder {
 
   ProgramFile open(const Word& path) {
     plan_.filesRead.push_back(path.text);
-    ProgramFile program = openProgram(path.text, readFile(path.text, kMaxProgramBytes, path.location));
+    ProgramFile program = openProgram(path.text, readFile(path.text, mostBytesOf(path.text), path.location));
     if (program.mlir) plan_.verdict.append(program.mlir->verdict());
     return program;
   }

@@ -5,7 +5,9 @@
 
 #include "isa/base/error.h"
 #include "isa/base/file.h"
+#include "isa/base/json.h"
 #include "isa/base/text.h"
+#include "isa/ptx/syntax/limits.h"
 
 namespace tilegauge::driver {
 
@@ -22,6 +24,12 @@ std::string_view withoutLeadingComments(std::string_view text) {
       return text;
     }
   }
+}
+
+uint64_t mostBytesOf(const std::string& file) {
+  const std::string extension = extensionOf(file);
+  if (extension == ".json" || extension == ".jsonc") return Json::kMaxFileBytes;
+  return extension == ".ptx" ? ptx::kMaxTextBytes : kMaxProgramBytes;
 }
 
 Language languageOf(const std::string& file, const std::string& bytes) {

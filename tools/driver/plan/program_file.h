@@ -11,6 +11,9 @@ namespace tilegauge::driver {
 
 inline constexpr uint64_t kMaxProgramBytes = uint64_t{1} << 30;
 
+/// The limit for a workload or a program, as far as its name tells.
+uint64_t mostBytesOf(const std::string& file);
+
 enum class Language { Workload, Mlir, Ptx };
 
 /// By the name where that says, and otherwise by the contents. Throws InputError for a file that is none.

@@ -65,8 +65,10 @@ class Submitter {
                      const std::vector<std::string>& options) const {
     const std::string script = fs::absolute(folder_ / (name + ".sh"));
     prepareOutput(script, {});
-    writeFile(script, {"#!/bin/sh\ncd", quotedForShell({fs::current_path()}), " || exit\nexec",
-                       quotedForShell(request_.command), arguments, "\n"});
+    // Slurm hands this process's limits on, and the one on memory is for this computer.
+    writeFile(script,
+              {"#!/bin/sh\nulimit -S -d \"$(ulimit -H -d)\"\ncd", quotedForShell({fs::current_path()}),
+               " || exit\nexec", quotedForShell(request_.command), arguments, "\n"});
     std::vector<std::string> words = {
         "--parsable", "--job-name=tilegauge-" + name,
         fmt::format("--output={}/{}", replaced(fs::absolute(folder_).string(), '%', "%%"), log)};

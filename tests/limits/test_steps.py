@@ -1,0 +1,59 @@
+from commands import Commands
+
+# The sum changes with every trip, so no loop that holds it is a deadlock.
+TRIP = "%next = arith.addi %sum, %x : tensor<4xi32> scf.yield %next : tensor<4xi32>"
+
+
+def counted_loop(trips: int) -> str:
+    return f"""func.func @f(%x: tensor<4xi32>) -> tensor<4xi32> {{
+      %zero = arith.constant 0 : index
+      %one = arith.constant 1 : index
+      %trips = arith.constant {trips} : index
+      %last = scf.for %i = %zero to %trips step %one iter_args(%sum = %x) -> tensor<4xi32> {{ {TRIP} }}
+      return %last : tensor<4xi32> }}"""
+
+
+def sequence(trips: int, body: str) -> str:
+    return f"""aie.device(npu1) {{
+      %tile = aie.tile(0, 2)
+      aie.runtime_sequence() {{
+        %zero = arith.constant 0 : index
+        %one = arith.constant 1 : index
+        %trips = arith.constant {trips} : index
+        scf.for %i = %zero to %trips step %one {{ {body} }}
+      }} }}"""
+
+
+class Steps(Commands):
+    def test_a_long_loop_on_each_family(self) -> None:
+        self.put("p.mlir", counted_loop(1 << 30))
+        for machine in ("h100", "npu2", "gc200"):
+            self.refuses(
+                f"tilegauge run p.mlir --machine {machine} --step-limit 100000", "100000", "--step-limit"
+            )
+
+    def test_a_long_loop_on_the_host(self) -> None:
+        self.put("p.mlir", counted_loop(10**13))
+        self.refuses("tilegauge run p.mlir --machine host", "limit of 1e+13", "10^13")
+
+    def test_an_endless_kernel(self) -> None:
+        self.put_kernel("again: bra again;")
+        self.fails("tilegauge run w.json", 1, "[deadlock]")
+
+    def test_grids(self) -> None:
+        self.put_kernel(grid=[(1 << 24) + 1])
+        self.refuses("tilegauge run w.json", "16777216", "16,777,216")
+        self.put_kernel(grid=[(1 << 31) - 1, 65535, 65535])
+        self.refuses("tilegauge run w.json", "step limit of 2000000000", "2 billion")
+        self.refuses("tilegauge estimate w.json", "more than 70368744177664 cycles", "2^46")
+        self.put_kernel(grid=[(1 << 63) - 1] * 3, block=[1 << 32, 1 << 32])
+        self.fails("tilegauge run w.json", 1, "[gpu.launch-limit]")
+
+    def test_steps_of_a_runtime_sequence(self) -> None:
+        write = "aiex.npu.write32 {address = 4096 : ui32, column = 0 : i32, row = 2 : i32, value = 1 : ui32}"
+        self.put("p.mlir", sequence((1 << 20) + 1, write))
+        self.refuses("tilegauge check p.mlir", "more than 1048576 steps", "1,048,576", 600)
+
+    def test_ops_of_a_runtime_sequence(self) -> None:
+        self.put("p.mlir", sequence(1 << 62, ""))
+        self.refuses("tilegauge check p.mlir", "more than 16777216 ops", "16,777,216")
