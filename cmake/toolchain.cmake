@@ -18,3 +18,8 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env
       CCACHE_DEPEND=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime ${CCACHE})
 endif()
+
+option(TILEGAUGE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer, and build the fuzzer" OFF)
+if(TILEGAUGE_SANITIZE)
+  include(${CMAKE_CURRENT_LIST_DIR}/sanitize.cmake)
+endif()

@@ -41,6 +41,8 @@ add_dependencies(tools_test tilegauge)
 set_property(SOURCE tools/cli/cli_test.cpp PROPERTY COMPILE_DEFINITIONS TILEGAUGE_BINARY="$<TARGET_FILE:tilegauge>")
 
 add_subdirectory(docs)
+add_subdirectory(fuzz)
+add_subdirectory(limits)
 add_subdirectory(lit)
 add_subdirectory(package)
 add_subdirectory(pictures)

@@ -36,15 +36,19 @@ std::string extent(const Extent& sizes) {
   return array(std::span(sizes).first(sizes[2] != 1 ? 3 : sizes[1] != 1 ? 2 : 1));
 }
 
-std::string literals(const Values& given) {
-  return array(each(given.literals, [](const Literal& literal) { return literal.spelling.text; }));
+/// What was read keeps its spelling for messages, where "nan" has no quotes.
+std::string spelling(const Literal& literal) {
+  const std::string& text = literal.spelling.text;
+  return std::isfinite(literal.value) || text.starts_with('"') ? text : toJsonString(text);
 }
+
+std::string literals(const Values& given) { return array(each(given.literals, spelling)); }
 
 std::string values(const Values& given) {
   switch (given.kind) {
     case Values::Kind::File: return toJsonString(given.path);
     case Values::Kind::Random: return toJsonString("random");
-    case Values::Kind::Fill: return given.literals[0].spelling.text;
+    case Values::Kind::Fill: return spelling(given.literals[0]);
     default: return literals(given);
   }
 }
