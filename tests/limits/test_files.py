@@ -95,7 +95,8 @@ class Files(Commands):
         # All three wait at once. A writer that is there may be silent for longer than the limit.
         self.refuses(
             "{ sleep 11; cat w.json; } > slow.json & tilegauge run slow.json --json slow &"
-            "tilegauge run w.json --json unread.json 2> writing & tilegauge run unwritten.json; code=$?; wait; exit $code",
+            "tilegauge run w.json --json unread.json 2> writing &"
+            "tilegauge run unwritten.json; code=$?; wait; exit $code",
             "opened this pipe for writing within the limit of 10 s",
             "10 s",
         )

@@ -11,9 +11,7 @@ class Memory(Commands):
 
     def test_the_command_takes_no_more_than_the_computer_has(self) -> None:
         # Opening the pipe for writing returns once tilegauge reads it.
-        self.shell(
-            "mkfifo p.json; tilegauge run p.json & exec 3> p.json; cat /proc/$!/limits > limits; exec 3>&-; wait"
-        )
+        self.shell("mkfifo p.json; tilegauge run p.json & { cat /proc/$!/limits > limits; } 3> p.json; wait")
         row = next(line for line in (self.folder / "limits").read_text().splitlines() if "data size" in line)
         self.assertTrue(row.split()[3].isdigit(), row)
 
