@@ -1,60 +1,65 @@
 #!/usr/bin/env python3
-"""Times one tiled matmul in tilegauge and in one thread of Oclgrind, each with its checks on.
+"""Times kernels in tilegauge and in one thread of Oclgrind, each with its checks on.
 
-Oclgrind runs a smaller size, and its time is scaled by the work, which grows as the cube of the size.
+Oclgrind runs a smaller size. Its time, less its start-up, is scaled by the work.
 """
 
-import argparse
+import dataclasses
 import json
 import pathlib
-import statistics
-import tempfile
+from collections.abc import Callable, Iterator
 
-from measure import cpu_seconds
-
-HERE = pathlib.Path(__file__).resolve().parent
-TILE = 16
+import gpu_cases as cases
+from measure import Figure, cost_of, main, rounded, scratch
 
 
-def time_tilegauge(tool: pathlib.Path, size: int, folder: pathlib.Path) -> float:
-    matrix = {"dtype": "f32", "shape": [size, size]}
-    workload = {
-        "machine": "h100",
-        "program": str(HERE / "sgemm.ptx"),
-        "buffers": {"a": matrix | {"init": "random"}, "b": matrix | {"init": "random"}, "c": matrix},
-        "calls": [{"grid": [size // TILE] * 2, "block": [TILE] * 2, "args": [*"abc", size, size, size]}],
-    }
-    (folder / "workload.json").write_text(json.dumps(workload))
-    return statistics.median(cpu_seconds([str(tool), "run", "workload.json"], folder) for _ in range(3))
+@dataclasses.dataclass(frozen=True)
+class Comparison:
+    name: str
+    launch: Callable[[int], cases.Launch]
+    #: For tilegauge; for Oclgrind; and one that is nearly all start-up.
+    sizes: tuple[int, int, int]
+    #: The work grows as this power of the size.
+    power: int = 1
+    at_least: int = 100
 
 
-def time_oclgrind(size: int, folder: pathlib.Path) -> float:
-    (folder / "sgemm.cl").write_text((HERE / "sgemm.cl").read_text())
-    matrices = [f"<size={4 * size * size} float fill={value}>" for value in (0.5, 0.25, 0)]
-    launch = ["sgemm.cl", "sgemm", f"{size} {size} 1", f"{TILE} {TILE} 1"]
-    (folder / "sgemm.sim").write_text("\n".join(launch + matrices + [f"<size=4 int> {size}"] * 3) + "\n")
-    checks = ["--data-races", "--uninitialized"]
-    return cpu_seconds(["oclgrind-kernel", "--num-threads", "1", *checks, "sgemm.sim"], folder)
+COMPARISONS = [
+    Comparison("tiled sgemm", cases.sgemm, (512, 64, 16), 3, at_least=300),
+    Comparison("divergent: collatz", cases.collatz, (2**18, 2**11, 256)),
+    Comparison("divergent: mandelbrot", cases.mandelbrot, (1024, 64, 16), 2),
+    Comparison("divergent: branches", cases.branches, (2**18, 2**12, 256)),
+    Comparison("memory: triad", cases.triad, (2**22, 2**15, 256)),
+    Comparison("memory: transpose", cases.transpose, (2048, 192, 32), 2),
+    Comparison("memory: gather", cases.gather, (2**22, 2**15, 256)),
+    Comparison("atomics: global histogram", cases.global_histogram, (2**22, 2**15, 256)),
+    Comparison("atomics: shared histogram", cases.shared_histogram, (2**22, 2**16, 256)),
+    Comparison("atomics: compaction", cases.compact, (2**22, 2**15, 256)),
+]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tilegauge", type=pathlib.Path)
-    parser.add_argument("--size", type=int, default=512, help="a multiple of 16")
-    parser.add_argument("--oclgrind-size", type=int, default=128, help="a multiple of 16")
-    options = parser.parse_args()
-    with tempfile.TemporaryDirectory() as name:
-        folder = pathlib.Path(name)
-        ours = time_tilegauge(options.tilegauge.resolve(), options.size, folder)
-        # One tile is nearly all start-up and compilation, which do not grow with the size.
-        start_up = time_oclgrind(TILE, folder)
-        theirs = time_oclgrind(options.oclgrind_size, folder)
-    scaled = start_up + (theirs - start_up) * (options.size / options.oclgrind_size) ** 3
-    print(f"tilegauge  size {options.size}: {ours:.2f} CPU seconds (median of 3)")
-    print(f"Oclgrind   size {options.oclgrind_size}: {theirs:.2f} CPU seconds")
-    print(f"Oclgrind   size {options.size}: {scaled:.0f} CPU seconds (scaled)")
-    print(f"tilegauge is {scaled / ours:.0f} times as fast")
+def time_tilegauge(tool: pathlib.Path, launch: cases.Launch) -> float:
+    with scratch({}) as folder:
+        (folder / "workload.json").write_text(json.dumps(cases.workload(launch, folder)))
+        return cost_of([tool, "run", "workload.json"], folder, runs=2).cpu
+
+
+def time_oclgrind(launch: cases.Launch) -> float:
+    source = (cases.HERE / f"{launch.source}.cl").read_text()
+    with scratch({"kernel.cl": source, "kernel.sim": cases.simulator_file(launch)}) as folder:
+        checks = ["--data-races", "--uninitialized"]
+        return cost_of(["oclgrind-kernel", "--num-threads", "1", *checks, "kernel.sim"], folder).cpu
+
+
+def figures(tool: pathlib.Path) -> Iterator[Figure]:
+    for case in COMPARISONS:
+        ours = time_tilegauge(tool, case.launch(case.sizes[0]))
+        full, part, least = (size**case.power for size in case.sizes)
+        for_part, for_least = (time_oclgrind(case.launch(size)) for size in case.sizes[1:])
+        theirs = for_least + (for_part - for_least) * (full - least) / (part - least)
+        detail = f"{rounded(ours)} s against {rounded(theirs)} s, from {rounded(for_part)} s"
+        yield Figure(f"GPU {case.name}", theirs / ours, "x Oclgrind", at_least=case.at_least, detail=detail)
 
 
 if __name__ == "__main__":
-    main()
+    main(figures, __doc__)
