@@ -78,7 +78,11 @@ void Kernel::checkLimit(Cycle cycle) {
 }
 
 Kernel::Kernel() : context_(std::make_unique<Context>()) {}
-Kernel::~Kernel() = default;
+
+Kernel::~Kernel() {
+  // SystemC looks for a process from the newest on.
+  while (!context_->modules.empty()) context_->modules.pop_back();
+}
 
 Kernel::Agent Kernel::add(const std::string& name, Step step) {
   const auto agent = static_cast<Agent>(context_->modules.size());

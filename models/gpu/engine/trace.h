@@ -99,6 +99,8 @@ class BlockSource {
   /// Call it once the last stretch has issued: a barrier that ended that stretch is arrived at now.
   /// `now` counts from the start of the first call. May throw Unsupported.
   virtual WarpState advance(uint32_t warp, sim::Cycle now, bool inOrder, Trace& trace) = 0;
+  /// A hint that the warp may soon be advanced.
+  virtual void warm(uint32_t /*warp*/) const {}
 };
 
 class GridSource {

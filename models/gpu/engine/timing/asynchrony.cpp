@@ -119,7 +119,7 @@ bool Multiprocessor::holdsForEvent(uint32_t index) {
   for (const Signal& wait : warp.cursor.signalsOf(warp.cursor.accessOf(*warp.op))) {
     if (events.isComplete(wait)) continue;
     events.await(wait, [this, index](Ready at) { release(index, at); });
-    schedulerOf(index).withdraw(index / kSchedulersPerSm);
+    schedulerOf(index).withdraw(slotOf(index));
     return true;
   }
   return false;

@@ -9,7 +9,7 @@ constexpr uint64_t kSlots = 4096;
 /// What the warps of one block ask for at once.
 constexpr double kBurstSectors = 512;
 
-Cycle toCycle(double cycle) { return static_cast<Cycle>(std::min(cycle, 2.0 * sim::Kernel::kLastCycle)); }
+Cycle toCycle(double cycle) { return toCount(std::min(cycle, 2.0 * sim::Kernel::kLastCycle)); }
 
 }  // namespace
 
@@ -22,7 +22,7 @@ Bandwidth::Bandwidth(double sectorsPerCycle, double share)
       calendar_(kSlots) {}
 
 Cycle Bandwidth::book(Cycle at, uint32_t sectors) {
-  const auto first = static_cast<uint64_t>(static_cast<double>(at) * slotsPerCycle_);
+  const auto first = toCount(toReal(at) * slotsPerCycle_);
   uint64_t from = first;
   for (uint64_t index = first;; ++index) {
     if (index >= fullFrom_ && index < fullUntil_) {
@@ -39,7 +39,7 @@ Cycle Bandwidth::book(Cycle at, uint32_t sectors) {
       fullFrom_ = from;
       fullUntil_ = index;
     }
-    const double place = static_cast<double>(index) * sectorsPerSlot_ + slot.booked - 1;
+    const double place = toReal(index) * sectorsPerSlot_ + slot.booked - 1;
     return std::max(at + credit_, toCycle(std::max(place, 0.0) * cyclesPerSector_)) - credit_;
   }
 }

@@ -9,6 +9,10 @@
 
 namespace tilegauge::gpu {
 
+/// Hosts convert signed numbers in one instruction, and no count reaches the sign.
+constexpr double toReal(uint64_t count) { return static_cast<double>(static_cast<int64_t>(count)); }
+constexpr uint64_t toCount(double real) { return static_cast<int64_t>(real); }
+
 /// A bus that many SMs share. They run ahead of one another, so requests do not come in the order of time:
 /// each books the first room at or after its own cycle, in a calendar of short slots.
 class Bandwidth {
@@ -47,12 +51,12 @@ class Link {
 
   /// The cycle in which the first of the sectors moves.
   Cycle send(Cycle at, uint32_t sectors) {
-    const double start = std::max(freeAt_, static_cast<double>(at));
+    const double start = std::max(freeAt_, toReal(at));
     freeAt_ = start + sectors * cyclesPerSector_;
-    return static_cast<Cycle>(start);
+    return toCount(start);
   }
 
-  Cycle idleAt() const { return static_cast<Cycle>(std::ceil(freeAt_)); }
+  Cycle idleAt() const { return toCount(std::ceil(freeAt_)); }
 
  private:
   double cyclesPerSector_;

@@ -11,7 +11,7 @@ namespace tilegauge::gpu {
 void Cache::reset(uint64_t bytes) {
   lines_.clear();
   heads_.assign(1, kEnd);
-  capacity_ = std::max<uint64_t>(bytes / kLineBytes, 1);
+  capacity_ = std::clamp<uint64_t>(bytes / kLineBytes, 1, kEnd);
   hand_ = 0;
 }
 
@@ -22,7 +22,12 @@ Cache::Line& Cache::allocate(uint64_t address, uint32_t& writeBacks) {
     writeBacks += std::popcount(lines_[at].dirty);
   } else {
     if (2 * lines_.size() >= heads_.size()) {
-      heads_.assign(std::max<size_t>(2 * heads_.size(), 64), kEnd);
+      // In few steps, as each moves and links all lines again.
+      constexpr size_t kGrowth = 8;
+      lines_.reserve(std::min<size_t>(std::max<size_t>(kGrowth * kGrowth * at, 32), capacity_));
+      heads_.assign(std::min(std::max<size_t>(kGrowth * heads_.size(), 64),
+                             std::bit_ceil<size_t>(2 * size_t{capacity_})),
+                    kEnd);
       for (uint32_t old = 0; old < at; ++old) link(old);
     }
     lines_.emplace_back();
@@ -41,12 +46,25 @@ uint32_t Cache::evict() {
   const auto advance = [&] { return std::exchange(hand_, hand_ + 1 == capacity_ ? 0 : hand_ + 1); };
   uint32_t victim = advance();
   while (std::exchange(lines_[victim].wasUsed, false)) victim = advance();
-  uint32_t* place = &heads_[bucketOf(lines_[victim].address)];
-  while (*place != victim) place = &lines_[*place].next;
-  *place = lines_[victim].next;
+  constexpr uint32_t kAhead = 5;
+  if (victim + 3 * kAhead < capacity_) {
+    __builtin_prefetch(&lines_[victim + 3 * kAhead]);
+    warmBucket(lines_[victim + 2 * kAhead].address);
+    warmLine(lines_[victim + kAhead].address);
+  }
+  uint32_t& head = heads_[bucketOf(lines_[victim].address)];
+  uint32_t at = std::exchange(head, kEnd) & kEnd;
+  while (at != kEnd) {
+    const uint32_t other = std::exchange(at, lines_[at].next);
+    if (other != victim) link(other);
+  }
   return victim;
 }
 
-void Cache::link(uint32_t at) { lines_[at].next = std::exchange(heads_[bucketOf(lines_[at].address)], at); }
+void Cache::link(uint32_t at) {
+  uint32_t& head = heads_[bucketOf(lines_[at].address)];
+  lines_[at].next = head & kEnd;
+  head = (head & ~kEnd) | markOf(lines_[at].address) | at;
+}
 
 }  // namespace tilegauge::gpu

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "models/gpu/engine/timing/reason.h"
+#include "sim/warm.h"
 
 namespace tilegauge::gpu {
 
@@ -13,7 +14,7 @@ namespace tilegauge::gpu {
 /// It takes memory only for the lines that it holds.
 class Cache {
  public:
-  struct Line {
+  struct alignas(32) Line {
     uint64_t address = 0;
     /// When the last fill arrives, and how long that fill took.
     Ready ready;
@@ -30,7 +31,9 @@ class Cache {
 
   /// Null if it is absent.
   Line* find(uint64_t address) {
-    for (uint32_t at = heads_[bucketOf(address)]; at != kEnd; at = lines_[at].next) {
+    const uint32_t head = heads_[bucketOf(address)];
+    if ((head & markOf(address)) == 0) return nullptr;
+    for (uint32_t at = head & kEnd; at != kEnd; at = lines_[at].next) {
       if (lines_[at].address == address) return &lines_[at];
     }
     return nullptr;
@@ -46,7 +49,14 @@ class Cache {
   /// Hints to the host, in this order, that the line will be looked up.
   void warmBucket(uint64_t address) const { __builtin_prefetch(&heads_[bucketOf(address)]); }
   void warmLine(uint64_t address) const {
-    if (const uint32_t at = heads_[bucketOf(address)]; at != kEnd) __builtin_prefetch(&lines_[at]);
+    const uint32_t head = heads_[bucketOf(address)];
+    __builtin_prefetch(lines_.data() + ((head & markOf(address)) == 0 ? 0 : head & kEnd));
+  }
+  /// And that lines will be allocated.
+  void warmHand() const {
+    constexpr size_t kLinesAhead = 20;
+    const size_t at = lines_.size() == capacity_ ? hand_ : lines_.size();
+    if (at + kLinesAhead <= lines_.capacity()) sim::warm(lines_.data() + at, kLinesAhead * sizeof(Line));
   }
 
   /// Allocates the line if it is absent, and adds the dirty sectors that this evicts to `writeBacks`.
@@ -58,7 +68,15 @@ class Cache {
   }
 
  private:
-  static constexpr uint32_t kEnd = ~uint32_t{0};
+  /// A bucket has the index of its first line, and above that the marks of all its lines. Most absent lines
+  /// are known to be so by their mark, without a look at any other.
+  static constexpr int kIndexBits = 26;
+  static constexpr uint32_t kEnd = (1U << kIndexBits) - 1;
+
+  static uint32_t markOf(uint64_t address) {
+    const uint64_t hash = (address >> 4) * 0x9E3779B97F4A7C15 >> 24 & 0xFFFF;
+    return 1U << (kIndexBits + (hash * (32 - kIndexBits) >> 16));
+  }
 
   /// Neighbours stay near each other, and a stride of a power of two still spreads.
   size_t bucketOf(uint64_t address) const {

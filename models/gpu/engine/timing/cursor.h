@@ -6,6 +6,7 @@
 
 #include "models/gpu/engine/trace.h"
 #include "models/gpu/spec/machine_code.h"
+#include "sim/warm.h"
 
 namespace tilegauge::gpu {
 
@@ -20,11 +21,33 @@ class Cursor {
 
   /// For a new warp.
   void reset() {
+    // Side by side in the host's memory, where a short warp's stay.
+    constexpr size_t kFew = 8;
+    trace_.visits.reserve(kFew / 2);
+    trace_.accesses.reserve(kFew);
+    trace_.lines.reserve(kFew / 2);
     rewind().visits.clear();
+    trace_.lines.clear();
     fallThrough_ = 0;
   }
 
+  /// What the walk reads next, which is what a refill writes first if it is at its end.
+  void warm() const {
+    const bool isWalking = head_ < trace_.visits.size();
+    __builtin_prefetch(trace_.visits.data() + (isWalking ? head_ : 0));
+    sim::warm(trace_.accesses.data(), 2 * sim::kHostLineBytes);
+    __builtin_prefetch(trace_.lines.data());
+    sim::warm(trace_.lines, 5 * sim::kHostLineBytes);
+  }
+
   bool isAtEnd() const { return next_ == trace_.visits.size(); }
+  /// Whether the next block is sure to have an operation.
+  bool hasOpsAhead(const MachineCode& code) const {
+    if (isAtEnd()) return false;
+    const SegmentCode& segment = code.segments[trace_.visits[next_].segment];
+    return segment.alone.first != segment.alone.end &&
+           (segment.regionParts == 1 || segment.region.first != segment.region.end);
+  }
   /// Whether the next block does not follow the last one in the code.
   bool jumps() const { return trace_.visits[next_].segment != fallThrough_; }
 
@@ -50,6 +73,7 @@ class Cursor {
   }
 
   const LineAccess* lines() const { return trace_.lines.data(); }
+  std::span<const LineAccess> allLines() const { return trace_.lines; }
   std::span<const Signal> signalsOf(const Access& access) const {
     return std::span(trace_.signals).subspan(access.firstSignal, access.signalCount);
   }
@@ -74,8 +98,8 @@ class Cursor {
   /// The current block has visits [head_, next_), one for each bit of `parts_`.
   uint32_t head_ = 0;
   uint32_t next_ = 0;
-  uint64_t parts_ = 0;
   uint32_t fallThrough_ = 0;
+  uint64_t parts_ = 0;
   Trace trace_;
 };
 

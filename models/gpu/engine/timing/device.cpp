@@ -75,6 +75,7 @@ class Device::Model {
     // The skipped waves stay out of `now_`, as they would dilute the recent load that the next launch meets.
     sim::Kernel::checkLimit(begin + cycles);
     timing.profile = makeProfile(spec_, plan, launch_.tally, traffic, launchCycles, cycles);
+    timing.tiles.reserve(timedSms);
     for (uint32_t sm = 0; sm < timedSms; ++sm)
       timing.tiles.push_back(loadOf(sm, sharedBytes, begin + cycles - now_));
     if (recording)

@@ -11,6 +11,17 @@ void LoadStoreUnit::reset(uint64_t l1Bytes) {
   l1_.reset(l1Bytes);
 }
 
+void LoadStoreUnit::warm() const {
+  for (const Departures& queue : queues_) queue.warm();
+  pending_.warm();
+  l1_.warmHand();
+}
+
+void LoadStoreUnit::warmBuckets(std::span<const LineAccess> lines) const {
+  for (const LineAccess line : lines) l1_.warmBucket(line.line);
+  port_.warmBuckets(lines);
+}
+
 Ready LoadStoreUnit::occupy(Cycle now, uint32_t cycles, Reason why) {
   const Ready start = std::max(free_, Ready(now, why));
   free_ = {start.at() + cycles, why};
@@ -98,7 +109,11 @@ LoadStoreUnit::Outcome LoadStoreUnit::accessGlobal(uint32_t scheduler, const Op&
   const Ready started = occupy(now, cycles, Reason::LoadStoreQueue);
   const Cycle start = started.at();
   Ready ready(start + cycles - 1 + spec_.l1Latency, Reason::L1);
-  if (op.bypassesL1) port_.warm(lines);
+  if (lines.size() > 1) {
+    const bool usesL1 = !op.bypassesL1 && op.kind != Op::Kind::Atomic;
+    for (const LineAccess line : lines.first(usesL1 ? lines.size() : 0)) l1_.warmBucket(line.line);
+    port_.warm(lines);
+  }
   for (const LineAccess line : lines) {
     if (op.kind == Op::Kind::Load || op.kind == Op::Kind::Copy) {
       ready = std::max(ready, load(line, op.bypassesL1, start));

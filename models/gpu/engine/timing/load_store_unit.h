@@ -33,6 +33,10 @@ class LoadStoreUnit {
   Outcome access(uint32_t scheduler, const Op& op, const Access& access, const LineAccess* lines, Cycle now);
   Outcome shuffle(uint32_t scheduler, Cycle now);
 
+  /// Hints to the host.
+  void warm() const;
+  void warmBuckets(std::span<const LineAccess> lines) const;
+
   Cycle idleAt() const { return free_.at(); }
 
  private:

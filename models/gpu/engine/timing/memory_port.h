@@ -18,6 +18,7 @@ class Departures {
     oldest_ = 0;
   }
   Ready roomAt() const { return cycles_[oldest_]; }
+  void warm() const { __builtin_prefetch(cycles_.data() + oldest_); }
   void push(Ready leaves) {
     cycles_[oldest_] = leaves;
     oldest_ = oldest_ + 1 == cycles_.size() ? 0 : oldest_ + 1;
@@ -40,6 +41,7 @@ class MemoryPort {
   /// Brings the line to L2 and no further.
   void prefetch(LineAccess line, Cycle at) { memory_.read(sm_, line, at); }
   void warm(std::span<const LineAccess> lines) const { memory_.warm(sm_, lines); }
+  void warmBuckets(std::span<const LineAccess> lines) const { memory_.warmBuckets(sm_, lines); }
   /// Returns when the last byte has left.
   Cycle sendToCluster(uint32_t bytes, Cycle at);
 

@@ -31,9 +31,8 @@ Ready enter(Bandwidth& bus, uint8_t sectors, Ready ready) {
 
 uint8_t widenToBursts(uint8_t sectors, uint32_t burst) {
   uint32_t widened = 0;
-  for (uint32_t group = (1U << burst) - 1; (group & 0xF) != 0; group <<= burst) {
-    if ((sectors & group) != 0) widened |= group;
-  }
+  for (uint32_t group = (1U << burst) - 1; (group & 0xF) != 0; group <<= burst)
+    widened |= (sectors & group) != 0 ? group : 0;
   return widened & 0xF;
 }
 
@@ -47,6 +46,8 @@ MemorySystem::MemorySystem(const Spec& spec)
       dram_(spec.dramBytesPerCycle() * spec.dramEfficiency / kSectorBytes),
       dramLatency_(spec.cyclesOf(spec.dramLatencyNs)) {
   for (Cache& partition : partitions_) partition.reset(uint64_t{spec.l2Kib} * 1024 / spec.l2Partitions);
+  for (uint32_t sm = 0; sm < std::max(spec.smCount, spec.l2Partitions); ++sm)
+    ownOf_.push_back(sm % spec.l2Partitions);
 }
 
 void MemorySystem::prepare(const Sample* sample, double scale) {
@@ -96,7 +97,7 @@ uint32_t MemorySystem::homeOf(uint64_t line) const {
 }
 
 Cycle MemorySystem::crossing(uint32_t sm, uint64_t line) const {
-  return sm % spec_.l2Partitions == homeOf(line) ? 0 : spec_.l2FarLatency;
+  return ownOf_[sm] == homeOf(line) ? 0 : spec_.l2FarLatency;
 }
 
 Ready MemorySystem::transfer(uint32_t sectors, Ready ready) {
@@ -137,7 +138,7 @@ Ready MemorySystem::readSampled(uint32_t sm, LineAccess access, Cache::Line& tag
   using Source = CacheShare::Source;
   const uint8_t missing = access.sectors & ~tag.valid;
   if (missing == 0) return awaitFill(tag, ready);
-  const Source source = share_->read(tag, access.line, missing, sm % spec_.l2Partitions, homeOf(access.line));
+  const Source source = share_->read(tag, access.line, missing, ownOf_[sm], homeOf(access.line));
   ready = writeBack(share_->takeWriteBacks(), ready);
   Ready arrives = source == Source::Dram ? fetch(tag, missing, ready) : ready;
   if (source != Source::Near) arrives = arrives.after(crossing(sm, access.line));
@@ -155,7 +156,7 @@ Ready MemorySystem::read(uint32_t sm, LineAccess access, Cycle at) {
   traffic_.l2Reads += std::popcount(sectors);
   Ready ready = enter(slices_, sectors, sent(at));
   if (share_) return readSampled(sm, access, share_->tagOf(sm, access.line), ready).after(spec_.l2Latency);
-  const uint32_t own = sm % spec_.l2Partitions;
+  const uint32_t own = ownOf_[sm];
   const uint32_t home = homeOf(access.line);
   Cache::Line& near = obtain(own, access.line, ready);
   if (own == home) return fetch(near, sectors, ready).after(spec_.l2Latency);
@@ -193,17 +194,29 @@ Ready MemorySystem::update(uint32_t sm, LineAccess access, uint32_t collisions, 
   // Updates come in the order of time, so a line's backlog is real.
   ready = std::max(ready, line.ready);
   const double turn = std::ceil(collisions * spec_.l2AtomicInterval);
-  line.ready = {ready.at() + std::llround(share_ ? turn * share_->rivalsAt(access.line) : turn),
-                Reason::Atomic};
+  const Cycle held = share_ ? std::llround(turn * share_->rivalsAt(access.line)) : toCount(turn);
+  line.ready = {ready.at() + held, Reason::Atomic};
   if (collisions > 1) ready = line.ready;
   return ready.after(spec_.l2Latency + crossing(sm, access.line));
 }
 
+void MemorySystem::warmBuckets(uint32_t sm, std::span<const LineAccess> lines) const {
+  if (share_) return;
+  const Cache& own = partitions_[ownOf_[sm]];
+  for (const LineAccess access : lines) {
+    own.warmBucket(access.line);
+    partitions_[homeOf(access.line)].warmBucket(access.line);
+  }
+}
+
 void MemorySystem::warm(uint32_t sm, std::span<const LineAccess> lines) const {
   if (share_) return;
-  const Cache& own = partitions_[sm % spec_.l2Partitions];
-  for (const LineAccess access : lines) own.warmBucket(access.line);
-  for (const LineAccess access : lines) own.warmLine(access.line);
+  warmBuckets(sm, lines);
+  const Cache& own = partitions_[ownOf_[sm]];
+  for (const LineAccess access : lines) {
+    own.warmLine(access.line);
+    partitions_[homeOf(access.line)].warmLine(access.line);
+  }
 }
 
 void MemorySystem::observe(Cycle now) {

@@ -44,6 +44,8 @@ class MemorySystem {
   /// Changes nothing. It lets the host fetch the tags of these lines side by side, as they outgrow its
   /// caches.
   void warm(uint32_t sm, std::span<const LineAccess> lines) const;
+  /// The first half of that.
+  void warmBuckets(uint32_t sm, std::span<const LineAccess> lines) const;
 
   /// Measures the load on DRAM since the last call, which sets its latency and its turnaround from now on.
   void observe(Cycle now);
@@ -71,6 +73,8 @@ class MemorySystem {
   const Spec& spec_;
 
   std::vector<Cache> partitions_;
+  /// For each SM, the one that it is next to.
+  std::vector<uint32_t> ownOf_;
   /// Of a sampled launch, during which the partitions stay as they are.
   std::optional<CacheShare> share_;
   Bandwidth slices_;

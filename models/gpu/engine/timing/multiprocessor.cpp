@@ -1,106 +1,37 @@
 #include "models/gpu/engine/timing/multiprocessor.h"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
+
+#include "models/gpu/engine/timing/quantum.h"
+#include "sim/warm.h"
 
 namespace tilegauge::gpu {
 namespace {
 
 constexpr Op kFetch{.kind = Op::Kind::Fetch};
 
+/// A turn of fewer cycles uses too little to be worth telling the host of.
+constexpr Cycle kShortTurn = 64;
+
 /// The most that `nanosleep` sleeps, by the PTX manual.
 constexpr uint32_t kLongestSleepNs = 1'000'000;
 
-constexpr std::array<Reason, kPipes> kPipeReasons = {
-    Reason::Dependence,  Reason::Fp32Pipe,    Reason::Fp64Pipe,       Reason::Fp16Pipe,  Reason::IntegerPipe,
-    Reason::IntegerPipe, Reason::SpecialPipe, Reason::LoadStoreQueue, Reason::TensorPipe};
-
-uint32_t slotOf(uint32_t warp) { return warp / kSchedulersPerSm; }
-
 }  // namespace
 
-Multiprocessor::Multiprocessor(const Spec& spec, uint32_t index, Launching& launch, Dispatcher& dispatcher,
-                               MemorySystem& memory, std::function<void(Cycle)> rouse)
-    : spec_(spec),
-      index_(index),
-      launch_(launch),
-      dispatcher_(dispatcher),
-      rouse_(std::move(rouse)),
-      port_(spec, index, memory),
-      loadStore_(spec, port_, banks_, launch.tally),
-      copyEngine_(spec, port_) {}
-
-void Multiprocessor::prepare() {
-  const LaunchPlan& plan = *launch_.plan;
-  isUsed_ = true;
-  isRunning_ = false;
-  ops_ = plan.code->ops.data();
-  warpsPerBlock_ = plan.warpsPerBlock();
-  // Only lone blocks are sure to spread evenly.
-  const uint64_t share =
-      plan.blocksPerCluster() > 1 ? plan.blocks() : (plan.blocks() - 1) / spec_.smCount + 1;
-  vacancies_ = std::min<uint64_t>(plan.blocksPerSm, share);
-  spinners_ = 0;
-  nextWarpStart_ = 0;
-  pipeReasons_.fill(kPipeReasons);
-  blocks_.assign(vacancies_, {});
-  warps_.resize(std::max<size_t>(warps_.size(), vacancies_ * warpsPerBlock_));
-  scoreboards_.assign(vacancies_ * warpsPerBlock_ * plan.code->scoreboards, {});
-  for (Scheduler& scheduler : schedulers_) scheduler.reset(launch_.start);
-  loadStore_.reset(launch_.l1Bytes);
-  banks_ = Banks(launch_.start);
-  if (!plan.code->hasAsyncWork) return;
-  copyEngine_.reset();
-  for (TensorCore& core : tensorCores_) core.reset(spec_.wgmmaQueue);
-  groups_.resize(vacancies_ * warpsPerBlock_);
-}
-
-void Multiprocessor::admit(uint64_t block, std::shared_ptr<ResidentCluster> cluster, Cycle start) {
-  if (!isUsed_) prepare();
-  const auto place = std::ranges::find(blocks_, nullptr, &Block::source);
-  --vacancies_;
-  residency_.admit(start);
-  if (recording_ != nullptr) recording_->admit(start);
-  place->sm = this;
-  place->firstWarp = (place - blocks_.begin()) * warpsPerBlock_;
-  place->liveWarps = warpsPerBlock_;
-  place->cluster = std::move(cluster);
-  if (place->cluster) {
-    place->rank = place->cluster->sms.size();
-    place->cluster->sms.push_back(this);
-    std::fill_n(groups_.begin() + place->firstWarp, warpsPerBlock_, std::array<Groups, kGroupKinds>{});
-  }
-  place->source = &launch_.grid->start(block, index_, *place);
-  for (uint32_t i = 0; i < warpsPerBlock_; ++i) {
-    const uint32_t index = place->firstWarp + i;
-    Warp& warp = warps_[index];
-    warp.scoreboards = &scoreboards_[index * launch_.plan->code->scoreboards];
-    warp.cursor.reset();
-    warp.state = WarpState::Running;
-    warp.isParked = false;
-    warp.ready = {std::max(start, nextWarpStart_), Reason::Dispatch};
-    nextWarpStart_ = warp.ready.at() + spec_.dispatchWarpInterval;
-    schedulerOf(index).admit(slotOf(index));
-    offerFetch(index);
-  }
-  rouse_(start);
-}
-
-Cycle Multiprocessor::idleAt() const {
-  if (!isUsed_) return 0;
-  Cycle idle = std::max({exitedAt_, loadStore_.idleAt(), port_.idleAt(), banks_.idleAt()});
-  for (const TensorCore& core : tensorCores_) idle = std::max(idle, core.idleAt());
-  for (const Scheduler& scheduler : schedulers_) idle = std::max(idle, scheduler.idleAt());
-  return idle;
-}
-
-inline void Multiprocessor::offer(uint32_t index) {
-  Warp& warp = warps_[index];
-  const Op& op = *warp.op;
+[[gnu::always_inline]] inline Ready Multiprocessor::awaitOperands(const Warp& warp, const Op& op,
+                                                                  Ready ready) {
+  if (std::bit_cast<uint32_t>(op.waits) == 0) return ready;
   const Ready* scoreboards = warp.scoreboards;
-  warp.ready = std::max(std::max(warp.ready, std::max(scoreboards[op.waits[0]], scoreboards[op.waits[1]])),
-                        std::max(scoreboards[op.waits[2]], scoreboards[op.waits[3]]));
-  schedulerOf(index).offer(slotOf(index), warp.ready.at(), op.pipe);
+  return std::max(std::max(ready, std::max(scoreboards[op.waits[0]], scoreboards[op.waits[1]])),
+                  std::max(scoreboards[op.waits[2]], scoreboards[op.waits[3]]));
+}
+
+[[gnu::always_inline]] inline void Multiprocessor::offer(uint32_t index) {
+  Warp& warp = warps_[index];
+  warp.ready = awaitOperands(warp, *warp.op, warp.ready);
+  schedulerOf(index).offer(slotOf(index), warp.ready.at(), warp.op->pipe);
 }
 
 void Multiprocessor::offerFetch(uint32_t index) {
@@ -108,23 +39,27 @@ void Multiprocessor::offerFetch(uint32_t index) {
   offer(index);
 }
 
+inline Reason Multiprocessor::charge(uint32_t unit, const Warp& warp, Cycle now) {
+  const Scheduler& scheduler = schedulers_[unit];
+  const Op& op = *warp.op;
+  Tally& tally = launch_.tally;
+  const Cycle waited = now - scheduler.freeAt();
+  const Ready pipe(scheduler.pipeFreeAt(op.pipe), pipeReasons_[unit][static_cast<size_t>(op.pipe)]);
+  const Reason why = std::max(warp.ready, pipe).why();
+  tally.stalls[static_cast<size_t>(why)] += waited;
+  tally.opCycles[&op - ops_] += waited + 1;
+  ++tally.issued;
+  return why;
+}
+
 inline void Multiprocessor::issue(uint32_t index, Cycle now) {
   Warp& warp = warps_[index];
   Scheduler& scheduler = schedulerOf(index);
   const Op& op = *warp.op;
-
-  Tally& tally = launch_.tally;
-  const Cycle waited = now - scheduler.freeAt();
-  const Ready pipe(scheduler.pipeFreeAt(op.pipe),
-                   pipeReasons_[index % kSchedulersPerSm][static_cast<size_t>(op.pipe)]);
-  const Reason why = std::max(warp.ready, pipe).why();
+  const Reason why = charge(index % kSchedulersPerSm, warp, now);
   if (recording_ != nullptr) [[unlikely]] {
     recording_->issue(index % kSchedulersPerSm, &op - ops_, why, scheduler.freeAt(), now);
   }
-  tally.stalls[static_cast<size_t>(why)] += waited;
-  tally.opCycles[&op - ops_] += waited + 1;
-  ++tally.issued;
-
   warp.ready = {now + op.stall, Reason::Dependence};
   scheduler.issue(op.pipe, op.kind == Op::Kind::Fixed ? now + op.busy : issueSpecial(index, op, now));
   if (++warp.op == warp.end) {
@@ -132,6 +67,29 @@ inline void Multiprocessor::issue(uint32_t index, Cycle now) {
   } else {
     offer(index);
   }
+}
+
+/// Issues the scheduler's choice if that is before `limit` and concerns no other scheduler. The host can work
+/// on four of these at once, where finding the earliest of all would make each wait for the last.
+[[gnu::always_inline]] inline bool Multiprocessor::issueAlone(uint32_t unit, Cycle limit) {
+  Scheduler& scheduler = schedulers_[unit];
+  const Cycle now = scheduler.next();
+  if (now >= limit) return false;
+  const uint32_t slot = scheduler.choice();
+  const uint32_t index = slot * kSchedulersPerSm + unit;
+  Warp& warp = warps_[index];
+  const Op& op = *warp.op;
+  if (op.kind != Op::Kind::Fixed || warp.op + 1 == warp.end) [[unlikely]] {
+    if (op.kind > Op::Kind::Delayed && op.kind != Op::Kind::Branch) return false;
+    if (warp.mayFetch && warp.op + 1 == warp.end) return false;
+    issue(index, now);
+    return true;
+  }
+  charge(unit, warp, now);
+  const Op& next = *++warp.op;
+  const Ready ready = warp.ready = awaitOperands(warp, next, {now + op.stall, Reason::Dependence});
+  scheduler.issueAndOffer(op.pipe, now + op.busy, ready.at(), next.pipe);
+  return true;
 }
 
 /// Returns when the operation's pipe is free again.
@@ -182,6 +140,7 @@ void Multiprocessor::enterBlock(uint32_t index, Cycle now) {
     if (range.first == range.end) continue;
     warp.op = ops_ + range.first;
     warp.end = ops_ + range.end;
+    warp.mayFetch = !warp.cursor.hasOpsAhead(*launch_.plan->code);
     offer(index);
     return;
   }
@@ -193,7 +152,7 @@ bool Multiprocessor::fetch(uint32_t index, Cycle now, bool inOrder) {
   const Block& block = blockOf(index);
   warp.state = block.source->advance(index - block.firstWarp, now, inOrder, warp.cursor.rewind());
   switch (warp.state) {
-    case WarpState::Running: return true;
+    case WarpState::Running: warmTags(warp); return true;
     case WarpState::NeedsTurn:
       warp.ready = std::max(warp.ready, Ready(now + 1, warp.ready.why()));
       offerFetch(index);
@@ -214,21 +173,6 @@ bool Multiprocessor::fetch(uint32_t index, Cycle now, bool inOrder) {
   }
   schedulerOf(index).withdraw(slotOf(index));
   return false;
-}
-
-void Multiprocessor::exit(uint32_t index, Cycle now) {
-  exitedAt_ = std::max(exitedAt_, now);
-  Block& block = blockOf(index);
-  block.doneAt = std::max({block.doneAt, now, warps_[index].storesSentAt});
-  if (--block.liveWarps > 0) return;
-  launch_.grid->retire(*std::exchange(block.source, nullptr));
-  ++launch_.retiredBlocks;
-  if (launch_.retiredAt) launch_.retiredAt->push_back(block.doneAt);
-  residency_.retire(block.doneAt);
-  if (recording_ != nullptr) recording_->retire(now, block.doneAt);
-  ++vacancies_;
-  dispatcher_.vacate(index_, block.doneAt);
-  if (dispatcher_.hasBlocks()) expect(block.doneAt + spec_.dispatchLatency);
 }
 
 void Multiprocessor::wake(uint32_t index, Cycle now) {
@@ -254,11 +198,14 @@ void Multiprocessor::release(uint32_t index, Ready at) {
 
 Cycle Multiprocessor::run(Cycle turn, Cycle horizon) {
   // It must not pass the first cycle at which a new block, or a warp that another SM wakes, could issue.
+  const bool isLongTurn = lastTurnCycles_ >= kShortTurn;
+  if (isLongTurn) sim::warm(this, sizeof *this);
   horizon_ = horizon;
   if (vacancies_ > 0 && dispatcher_.hasBlocks()) expect(turn + spec_.dispatchLatency);
   if (spinners_ > 0) expect(turn + spinLatency());
   if (launch_.plan->blocksPerCluster() > 1) expect(turn + clusterHop());
 
+  if (isLongTurn) warm(std::min(horizon_, turn + 2 * lastTurnCycles_));
   isRunning_ = true;
   Cycle now = 0;
   while (true) {
@@ -271,6 +218,15 @@ Cycle Multiprocessor::run(Cycle turn, Cycle horizon) {
     if (now >= horizon_) break;
     const uint32_t index = scheduler.choice() * kSchedulersPerSm + key % kSchedulersPerSm;
     Warp& warp = warps_[index];
+    if (const Cycle limit = std::min(now + lookahead_, horizon_); warp.op->kind == Op::Kind::Fixed) {
+      uint32_t issued = 0;
+      for (uint32_t before = ~0U; before != issued;) {
+        before = issued;
+#pragma clang loop unroll(full)
+        for (uint32_t unit = 0; unit < kSchedulersPerSm; ++unit) issued += issueAlone(unit, limit) ? 1 : 0;
+      }
+      if (issued > 0) continue;
+    }
     if (warp.op != &kFetch) {
       if (warp.op->kind != Op::Kind::AwaitEvent || !holdsForEvent(index)) issue(index, now);
       continue;
@@ -280,6 +236,7 @@ Cycle Multiprocessor::run(Cycle turn, Cycle horizon) {
     if (fetch(index, now, needsTurn)) enterBlock(index, now);
   }
   isRunning_ = false;
+  lastTurnCycles_ = now < horizon_ ? std::max(now, turn) - turn : Quantum::kLongest;
   return now;
 }
 

@@ -70,18 +70,22 @@ class Multiprocessor {
   const Residency& residency() const { return residency_; }
 
  private:
-  struct Warp {
+  struct alignas(64) Warp {
     const Op* op = nullptr;
     const Op* end = nullptr;
     Ready ready;
     Ready* scoreboards = nullptr;
-    Cursor cursor;
-    Cycle storesSentAt = 0;
-    Cycle storesDoneAt = 0;
+    /// Whether execution may be asked for more when its block ends.
+    bool mayFetch = false;
     /// What its last `advance` said.
     WarpState state = WarpState::Exited;
     /// Whether it waits for a wake.
     bool isParked = false;
+    /// Its block's place.
+    uint8_t block = 0;
+    Cursor cursor;
+    Cycle storesSentAt = 0;
+    Cycle storesDoneAt = 0;
   };
 
   struct Block final : Waker {
@@ -97,11 +101,25 @@ class Multiprocessor {
     Cycle doneAt = 0;
   };
 
+  static constexpr std::array<Reason, kPipes> kPipeReasons = {
+      Reason::Dependence,  Reason::Fp32Pipe,       Reason::Fp64Pipe,
+      Reason::Fp16Pipe,    Reason::IntegerPipe,    Reason::IntegerPipe,
+      Reason::SpecialPipe, Reason::LoadStoreQueue, Reason::TensorPipe};
+
+  static uint32_t slotOf(uint32_t warp) { return warp / kSchedulersPerSm; }
+
   void prepare();
+  /// Tells the host what a turn up to `until` will use.
+  void warm(Cycle until);
+  void warmTags(const Warp& warp) const;
   Scheduler& schedulerOf(uint32_t warp) { return schedulers_[warp % kSchedulersPerSm]; }
-  Block& blockOf(uint32_t warp) { return blocks_[warp / warpsPerBlock_]; }
+  Block& blockOf(uint32_t warp) { return blocks_[warps_[warp].block]; }
+  /// Counts the issue of the warp's next operation, and the wait for it. Returns the reason of that.
+  Reason charge(uint32_t scheduler, const Warp& warp, Cycle now);
   void issue(uint32_t warp, Cycle now);
+  bool issueAlone(uint32_t scheduler, Cycle limit);
   Cycle issueSpecial(uint32_t warp, const Op& op, Cycle now);
+  static Ready awaitOperands(const Warp& warp, const Op& op, Ready ready);
   void offer(uint32_t warp);
   void offerFetch(uint32_t warp);
   void enterBlock(uint32_t warp, Cycle now);
@@ -142,6 +160,9 @@ class Multiprocessor {
   uint32_t vacancies_ = 0;
   uint32_t spinners_ = 0;
   Cycle horizon_ = 0;
+  /// The fewest cycles in which what one scheduler does can change what another does.
+  Cycle lookahead_ = 0;
+  Cycle lastTurnCycles_ = 0;
   Cycle nextWarpStart_ = 0;
   Cycle exitedAt_ = 0;
   bool isUsed_ = false;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <utility>
 
 #include "models/gpu/engine/timing/reason.h"
 #include "models/gpu/spec/machine_code.h"
@@ -26,32 +25,33 @@ class Scheduler {
   /// The slot's next instruction needs `pipe` and can issue from `readyAt`.
   void offer(uint32_t slot, Cycle readyAt, Pipe pipe) {
     offered_ |= 1U << slot;
-    readyAt_[slot] = readyAt;
-    const Vector isSlot = kSlots == static_cast<int32_t>(slot);
-    // A plain select would compile to a masked store, which is slow on some hosts.
-    pipes_ ^=
-        isSlot & (static_cast<int32_t>(pipe) ^ static_cast<int32_t>(std::exchange(pipeOf_[slot], pipe)));
-    const Vector others = __builtin_elementwise_min(earliest_, ~isSlot & kFar);
-    earliest_ = others | (isSlot & relative(std::max(readyAt, pipeFreeAt(pipe))));
-    choose();
+    place(slot, readyAt, pipe, earliest_, relative(later(readyAt, pipeFreeAt(pipe))));
   }
 
   void withdraw(uint32_t slot) {
     offered_ &= ~(1U << slot);
-    earliest_ |= (kSlots == static_cast<int32_t>(slot)) & kFar;
+    earliest_ |= kMasks[slot] & kFarKey;
     choose();
   }
 
   /// Issues the choice at `next()`. An `offer` or a `withdraw` for its slot must follow.
   void issue(Pipe pipe, Cycle pipeFreeAt) {
-    freeAt_ = next_ + 1;
-    last_ = static_cast<int32_t>(choice_);
-    pipeFreeAt_[static_cast<size_t>(pipe)] = pipeFreeAt;
-    if (freeAt_ - base_ > kFar / 2) [[unlikely]] {
-      rebase();
-    }
-    const Vector held = (pipes_ == static_cast<int32_t>(pipe)) & relative(pipeFreeAt);
-    earliest_ = __builtin_elementwise_max(earliest_, held);
+    take(pipe, pipeFreeAt);
+    earliest_ = held(pipe, relative(pipeFreeAt));
+  }
+
+  /// `issue` and `offer` in one, where neither cycle is before the issue.
+  [[gnu::always_inline]] void issueAndOffer(Pipe pipe, Cycle pipeFreeAt, Cycle readyAt, Pipe nextPipe) {
+    take(pipe, pipeFreeAt);
+    place(choice_, readyAt, nextPipe, held(pipe, ahead(pipeFreeAt)),
+          ahead(later(readyAt, this->pipeFreeAt(nextPipe))));
+  }
+
+  /// A bit for each slot that may issue before that cycle.
+  uint32_t slotsBefore(Cycle cycle) const {
+    using Flags = bool __attribute__((ext_vector_type(kMaxWarpsPerScheduler)));
+    return __builtin_bit_cast(uint16_t, __builtin_convertvector(earliest_ <= relative(cycle), Flags)) &
+           offered_;
   }
 
   /// The cycle of the next issue, or kNever; and its slot.
@@ -64,42 +64,73 @@ class Scheduler {
   Cycle idleAt() const { return std::max(freeAt_, std::ranges::max(pipeFreeAt_)); }
 
  private:
-  using Vector = int32_t __attribute__((ext_vector_type(kMaxWarpsPerScheduler)));
+  using Vector = uint16_t __attribute__((ext_vector_type(kMaxWarpsPerScheduler)));
 
-  static constexpr Vector kSlots = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  /// A key is a cycle counted from `base_`, then a rank, then a slot. Later cycles count as kFar.
-  static constexpr int kSlotBits = 4;
-  static constexpr int kCycleShift = 9;
-  static constexpr int32_t kFar = (1 << (31 - kCycleShift)) - 1;
+  /// A key is a cycle counted from `base_`, and then a rank. Later cycles count as kFar.
+  static constexpr int kRankBits = 5;
+  static constexpr uint32_t kFar = (1 << (16 - kRankBits)) - 1;
+  static constexpr uint16_t kFarKey = kFar << kRankBits;
+  static constexpr uint32_t kNoSlot = kMaxWarpsPerScheduler;
+  /// For each slot, and for kNoSlot: all ones in its lane.
+  static const std::array<Vector, kMaxWarpsPerScheduler + 1> kMasks;
 
-  int32_t relative(Cycle cycle) const {
-    return static_cast<int32_t>(std::min<Cycle>(std::max(cycle, base_) - base_, kFar));
+  /// The host must not guess at this.
+  static Cycle later(Cycle a, Cycle b) { return __builtin_unpredictable(a < b) ? b : a; }
+
+  uint16_t relative(Cycle cycle) const { return ahead(later(cycle, base_)); }
+  uint16_t ahead(Cycle cycle) const { return std::min<Cycle>(cycle - base_, kFar) << kRankBits; }
+
+  void take(Pipe pipe, Cycle pipeFreeAt) {
+    freeAt_ = next_ + 1;
+    pipeFreeAt_[static_cast<size_t>(pipe)] = pipeFreeAt;
+    slots_[0] = choice_;
+    if (freeAt_ - base_ > kFar / 4) [[unlikely]] {
+      rebase();
+    }
+  }
+
+  /// `earliest_`, once the slots that need the pipe wait for it.
+  Vector held(Pipe pipe, uint16_t until) const {
+    const Vector needsPipe = __builtin_convertvector(pipes_ == static_cast<uint16_t>(pipe), Vector);
+    return __builtin_elementwise_max(earliest_, needsPipe & until);
+  }
+
+  [[gnu::always_inline]] void place(uint32_t slot, Cycle readyAt, Pipe pipe, const Vector& others,
+                                    uint16_t key) {
+    const Vector isSlot = kMasks[slot];
+    readyAt_[slot] = readyAt;
+    pipes_ = (pipes_ & ~isSlot) | (isSlot & static_cast<uint16_t>(pipe));
+    earliest_ = (others & ~isSlot) | (isSlot & key);
+    choose();
   }
 
   void choose() {
-    const Vector floor = static_cast<int32_t>(freeAt_ - base_);
-    const Vector cycles = __builtin_elementwise_max(earliest_, floor);
-    const int32_t key = __builtin_reduce_min(cycles << kCycleShift | (ranks_ & ~(kSlots == last_)) | kSlots);
-    choice_ = key & ((1 << kSlotBits) - 1);
-    next_ = base_ + (key >> kCycleShift);
-    if (key >> kCycleShift == kFar) chooseFar();
+    const Vector floor = static_cast<uint16_t>((freeAt_ - base_) << kRankBits);
+    const uint32_t key =
+        __builtin_reduce_min(__builtin_elementwise_max(earliest_, floor) | (ranks_ & ~kMasks[slots_[0]]));
+    choice_ = slots_[key & ((1 << kRankBits) - 1)];
+    next_ = base_ + (key >> kRankBits);
+    if (key >= kFarKey) [[unlikely]] {
+      chooseFar();
+    }
   }
 
   void chooseFar();
   void rebase();
   Cycle earliestOf(uint32_t slot) const;
 
-  Vector earliest_ = kFar;
+  Vector earliest_ = kFarKey;
   Vector pipes_ = 0;
-  /// From 1 for the oldest, shifted to their place in a key.
-  Vector ranks_ = (kSlots + 1) << kSlotBits;
+  /// From 1 for the oldest. The slot that issued last counts as 0.
+  Vector ranks_ = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16};
   Cycle next_ = kNever;
   Cycle base_ = 0;
   Cycle freeAt_ = 0;
   uint32_t choice_ = 0;
-  int32_t last_ = -1;
   uint32_t offered_ = 0;
-  std::array<Pipe, kMaxWarpsPerScheduler> pipeOf_ = {};
+  /// By rank.
+  std::array<uint16_t, kMaxWarpsPerScheduler + 1> slots_ = {kNoSlot, 0, 1,  2,  3,  4,  5,  6, 7,
+                                                            8,       9, 10, 11, 12, 13, 14, 15};
   std::array<Cycle, kPipes> pipeFreeAt_ = {};
   std::array<Cycle, kMaxWarpsPerScheduler> readyAt_ = {};
 };

@@ -33,7 +33,7 @@ RC_GTEST_PROP(Scheduler, IssuesAtTheFirstCycleThatAnyWarpCan, ()) {
     Cycle readyAt;
     Pipe pipe;
   };
-  const auto delay = rc::gen::element<Cycle>(0, 1, 2, 5, 700, 3'000'000, 4'194'303, 9'000'000'000);
+  const auto delay = rc::gen::element<Cycle>(0, 1, 2, 5, 300, 700, 2046, 2047, 3'000'000, 9'000'000'000);
   std::array<std::optional<Warp>, kMaxWarpsPerScheduler> warps;
   std::array<Cycle, kPipes> pipeFreeAt = {};
   Cycle freeAt = 0;
