@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <utility>
+#include <cstring>
 
 namespace tilegauge::sim {
 namespace {
@@ -25,10 +25,23 @@ struct RunCells {
   uint32_t shift;
   uint32_t count;
 
-  RunCells(const AccessHistory::Run& run, uint32_t cellShift, uint32_t pageBytes)
-      : first((run.offset % pageBytes) >> cellShift),
+  RunCells(const AccessHistory::Run& run, uint32_t cellShift)
+      : first((run.offset % HistoryPage::kBytes) >> cellShift),
         shift(std::countr_zero(run.size) - cellShift),
         count(run.count << shift) {}
+
+  /// Most often they are, which is quick to see.
+  template <typename Cell>
+  bool areNobodys(const Cell* plane) const {
+    uint32_t any = 0;
+    const auto* bytes = reinterpret_cast<const std::byte*>(plane + first);
+    for (size_t at = 0; at < count * sizeof(Cell); at += sizeof any) {
+      uint32_t word = 0;
+      std::memcpy(&word, bytes + at, sizeof word);
+      any |= word;
+    }
+    return any == 0;
+  }
 
   template <typename StampOf>
   bool allPrecede(Viewpoint view, StampOf stampOf) const {
@@ -43,35 +56,32 @@ struct RunCells {
   }
 };
 
-template <typename Cell>
-void split(std::vector<Cell>& cells, size_t count, uint32_t shift) {
-  if (cells.empty()) return;
-  std::vector<Cell> finer(count);
-  for (size_t i = 0; i < count; ++i) finer[i] = cells[i >> shift];
-  cells = std::move(finer);
-}
-
 }  // namespace
 
 AccessHistory::Page* AccessHistory::pageFor(const Run& run) {
-  return run.offset % kPageBytes + run.size * run.count <= kPageBytes ? &pageFor(run.offset, run.size)
-                                                                      : nullptr;
+  if (run.offset % Page::kBytes + run.size * run.count > Page::kBytes) return nullptr;
+  return &pages_.open(run.offset, run.size, run.count);
 }
 
 bool AccessHistory::checkPlainReads(const Run& run, const Viewpoint& view) {
   const Page* page = pageFor(run);
-  if (page == nullptr || !page->crowds.empty()) return false;
-  const RunCells cells = {run, page->shift, kPageBytes};
-  return page->writes.empty() ||
-         cells.allPrecede(view, [&](size_t cell) { return page->writes[cell].stamp; });
+  if (page == nullptr || page->isCrowded) return false;
+  const Write* writes = page->writes.get();
+  const RunCells cells = {run, page->shift};
+  return writes == nullptr || (!writes[cells.first].stamp && cells.areNobodys(writes)) ||
+         cells.allPrecede(view, [&](size_t cell) { return writes[cell].stamp; });
 }
 
 bool AccessHistory::notePlainReads(const Run& run, Stamp reader, uint32_t groupFloor) {
+  if (!keepsReads_) return true;
   Page* page = pageFor(run);
   if (page == nullptr) return false;
-  if (page->reads.empty()) page->reads.resize(cellCount(*page));
-  const RunCells cells = {run, page->shift, kPageBytes};
-  Stamp* reads = page->reads.data() + cells.first;
+  const RunCells cells = {run, page->shift};
+  Stamp* reads = pages_.obtain(*page, page->reads) + cells.first;
+  if (!reads[0] && cells.areNobodys(page->reads.get())) {
+    for (uint32_t i = 0; i < cells.count; ++i) reads[i] = reader.plusAgents(i >> cells.shift);
+    return true;
+  }
   for (uint32_t i = 0; i < cells.count; ++i)
     reads[i] = reader.plusAgents(i >> cells.shift).standingAlsoFor(reads[i], groupFloor);
   return true;
@@ -80,58 +90,41 @@ bool AccessHistory::notePlainReads(const Run& run, Stamp reader, uint32_t groupF
 bool AccessHistory::writePlainly(const Run& run, const Viewpoint& view, uint32_t site) {
   if (view.self.isStrong() || !checkPlainReads(run, view)) return false;
   Page& page = *pageFor(run);
-  const RunCells cells = {run, page.shift, kPageBytes};
-  if (!page.reads.empty()) {
-    if (!cells.allPrecede(view, [&](size_t cell) { return page.reads[cell]; })) return false;
-    std::fill_n(page.reads.data() + cells.first, cells.count, Stamp());
+  const RunCells cells = {run, page.shift};
+  if (Stamp* reads = page.reads.get()) {
+    if (!cells.allPrecede(view, [&](size_t cell) { return reads[cell]; })) return false;
+    std::fill_n(reads + cells.first, cells.count, Stamp());
   }
-  if (page.writes.empty()) page.writes.resize(cellCount(page));
-  Write* writes = page.writes.data() + cells.first;
+  hasWrites_ = true;
+  Write* writes = pages_.obtain(page, page.writes) + cells.first;
   const Stamp writer = view.self;
   for (uint32_t i = 0; i < cells.count; ++i) writes[i] = {writer.plusAgents(i >> cells.shift), site};
   return true;
 }
 
-AccessHistory::Write AccessHistory::lastWrite(uint64_t offset) const {
-  if (pages_.empty()) return {};
-  const Page& page = pages_[offset / kPageBytes];
-  return page.writes.empty() ? Write{} : page.writes[(offset % kPageBytes) >> page.shift];
-}
-
 void AccessHistory::forget(uint64_t offset, uint32_t size) {
-  Page& page = pageFor(offset, size);
+  Page& page = pages_.open(offset, size);
   for (const size_t cell : page.cells(offset, size)) {
-    if (!page.reads.empty()) page.reads[cell] = {};
-    if (!page.writes.empty()) page.writes[cell] = {};
-    if (!page.crowds.empty()) page.crowds[cell] = {};
+    if (page.reads) page.reads[cell] = {};
+    if (page.writes) page.writes[cell] = {};
+    keep(page, cell, {});
   }
 }
 
 void AccessHistory::clear() {
-  for (Page& page : pages_) {
-    page.reads.clear();
-    page.writes.clear();
-    page.crowds.clear();
-  }
+  pages_.clear();
+  hasWrites_ = false;
 }
 
-void AccessHistory::refine(Page& page, uint32_t size) const {
-  const uint32_t by = page.shift - std::countr_zero(size);
-  page.shift -= by;
-  split(page.reads, cellCount(page), by);
-  split(page.writes, cellCount(page), by);
-  split(page.crowds, cellCount(page), by);
+void AccessHistory::drop() {
+  pages_.drop();
+  hasWrites_ = false;
+  keepsReads_ = true;
 }
 
-void AccessHistory::keep(Page& page, size_t cell, const Crowd& crowd) const {
-  if (page.crowds.empty() && (crowd.rival.stamp || crowd.beneath.stamp || crowd.observers))
-    page.crowds.resize(cellCount(page));
-  if (!page.crowds.empty()) page.crowds[cell] = crowd;
-}
-
-bool AccessHistory::judgeRead(Page& page, size_t cell, const Viewpoint& view, ReadResult& result) const {
+bool AccessHistory::judgeRead(Page& page, size_t cell, const Viewpoint& view, ReadResult& result) {
   const Write last = page.writes[cell];
-  Crowd crowd = page.crowds.empty() ? Crowd{} : page.crowds[cell];
+  Crowd crowd = crowdOf(page, cell);
   const Stamp writer = alone(last.stamp);
   if (view.observes && view.isAtomicWith(writer)) {
     crowd.observers = view.self.standingAlsoFor(crowd.observers, 0);
@@ -156,9 +149,9 @@ bool AccessHistory::judgeRead(Page& page, size_t cell, const Viewpoint& view, Re
 }
 
 bool AccessHistory::judgeWrite(Page& page, size_t cell, bool changes, const Viewpoint& view, uint32_t site,
-                               WriteResult& result) const {
+                               WriteResult& result) {
   Write& last = page.writes[cell];
-  const Crowd earlier = page.crowds.empty() ? Crowd{} : page.crowds[cell];
+  const Crowd earlier = crowdOf(page, cell);
   const bool hasObserved = followsOneOf(earlier.observers, view);
   const auto isOpen = [&](Stamp write) {
     return write && !(hasObserved && write.isStrong()) && !isTeamsOwn(write, view) &&

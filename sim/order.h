@@ -36,6 +36,9 @@ class [[gnu::packed, gnu::aligned(4)]] Stamp {
   /// Beyond Agent, the stamp stands for accesses by several agents of that unit, none later than it.
   Reach spread() const { return static_cast<Reach>((bits_ >> kSpreadAt) & 3); }
 
+  /// Whether they have the same spread and the same scope.
+  bool isOfKind(Stamp other) const { return ((bits_ ^ other.bits_) & 15) == 0; }
+
   Stamp plusAgents(uint32_t count) const { return fromBits(bits_ + (uint64_t{count} << kAgentAt)); }
   Stamp with(Reach spread, Reach strongWithin) const {
     return fromBits((bits_ & ~uint64_t{15}) | static_cast<uint64_t>(spread) << kSpreadAt |

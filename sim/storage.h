@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -32,6 +33,18 @@ class Storage {
 
   uint32_t undefinedBytes(uint64_t offset, uint32_t size) const {
     return isAllDefined() ? 0 : (undefined_[offset / 64] >> (offset % 64)) & ((uint64_t{1} << size) - 1);
+  }
+
+  void defineBytes(uint64_t offset, uint32_t size) {
+    const uint64_t bits = uint64_t{undefinedBytes(offset, size)} << (offset % 64);
+    if (bits == 0) return;
+    undefinedCount_ -= std::popcount(bits);
+    undefined_[offset / 64] ^= bits;
+  }
+  /// Hints to the host that the byte will be used.
+  void warm(uint64_t offset) const {
+    __builtin_prefetch(bytes_.data() + offset);
+    if (!isAllDefined()) __builtin_prefetch(undefined_.data() + offset / 64);
   }
 
   /// Any range.

@@ -55,6 +55,7 @@ LiveRanges findLiveRanges(const Kernel& kernel, const Routine& routine, const st
   std::vector<uint32_t> lastLive(predecessors.size(), std::numeric_limits<uint32_t>::max());
   for (uint32_t id = 0; id < occurrences.size(); ++id) {
     std::vector<uint32_t> pending = occurrences[id].readFirst;
+    live.ranges[id].entersSegment = !pending.empty();
     while (!pending.empty()) {
       const uint32_t segment = pending.back();
       pending.pop_back();
@@ -73,7 +74,7 @@ LiveRanges findLiveRanges(const Kernel& kernel, const Routine& routine, const st
     for (const Value& value : *values) {
       if (value.isRegister())
         live.ranges[value.id] = {kernel.segments[base].first, kernel.segments[routine.endSegment - 1].end - 1,
-                                 true};
+                                 true, true};
     }
   }
   return live;

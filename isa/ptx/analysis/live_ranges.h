@@ -15,6 +15,8 @@ struct LiveRange {
   uint32_t first = std::numeric_limits<uint32_t>::max();
   uint32_t last = 0;
   bool isRead = false;
+  /// Whether its value may be needed at the top of a segment, or by a caller.
+  bool entersSegment = false;
 
   bool isEmpty() const { return first > last; }
 };

@@ -43,6 +43,17 @@ LaneMask compare(const void* const* sources, Modifiers modifiers) {
     [[clang::always_inline]] load(sources[0], Modifiers(), a);
     [[clang::always_inline]] load(sources[1], Modifiers(), b);
   }
+  if constexpr (std::is_integral_v<T>) {
+    // One comparison tells every relation of two integers, or its opposite.
+    const LaneMask less = modifiers.mask(Less);
+    const LaneMask equal = modifiers.mask(Equal);
+    const LaneMask greater = modifiers.mask(Greater);
+    const auto lanes = [](const auto& holds) {
+      return std::bit_cast<LaneMask>(__builtin_convertvector(holds, WarpVector<bool>));
+    };
+    if (less == greater) return less ^ (lanes(a == b) & (less ^ equal));
+    return equal ^ (less != equal ? lanes(a < b) : lanes(a > b));
+  }
   const auto atMost = std::bit_cast<LaneMask>(__builtin_convertvector(a <= b, WarpVector<bool>));
   const auto atLeast = std::bit_cast<LaneMask>(__builtin_convertvector(a >= b, WarpVector<bool>));
   return (atMost & ~atLeast & modifiers.mask(Less)) | (atMost & atLeast & modifiers.mask(Equal)) |

@@ -7,147 +7,42 @@
 #include <utility>
 
 #include "isa/base/error.h"
-#include "isa/base/text.h"
-#include "models/gpu/engine/execution/deadlock.h"
-#include "models/gpu/engine/execution/launch.h"
-#include "models/gpu/engine/sampling/sampler.h"
-#include "models/gpu/engine/timing/device.h"
-#include "models/gpu/engine/timing/extrapolation.h"
-#include "models/gpu/spec/rules.h"
-#include "sim/stopped.h"
+#include "models/gpu/engine/run_calls.h"
 
 namespace tilegauge::gpu {
 namespace {
 
-/// For an estimate, one slice for each call. Later calls come first, as their paths may need earlier stores.
-std::vector<ptx::PathSlice> slicePaths(const Executable& executable, const Plan& plan) {
-  std::vector<ptx::PathSlice> slices(plan.launches.size());
-  bool globalIsRead = false;
-  for (size_t i = slices.size(); i-- > 0;) {
-    slices[i] = slicePath(*plan.launches[i].kernel, globalIsRead);
-    globalIsRead = slices[i].readsGlobal || !executable.calls[i].launch.symbols.empty();
-  }
-  return slices;
-}
-
-void checkSize(const LaunchPlan& launch, const Call& call, const sim::Options& options) {
-  if (launch.blocks() > options.stepLimit / launch.warpsPerBlock()) {
-    throw Unsupported(
-        call.location,
-        fmt::format("{} blocks of {} cannot end within the step limit of {} instructions (--step-limit)",
-                    launch.blocks(), counted(launch.warpsPerBlock(), "warp"), options.stepLimit));
-  }
-  if (options.values && launch.blocks() > sim::Stamp::kMostGroups) {
-    throw Unsupported(call.location, fmt::format("{} blocks, where a run with values takes {}",
-                                                 launch.blocks(), sim::Stamp::kMostGroups));
-  }
-}
-
-void startWatching(const sim::Watch& watch, DeviceMemory& memory, WatchedElement& element) {
-  Region& region = memory.buffer(watch.buffer);
-  element.begin = watch.element * region.elementBytes;
-  element.end = element.begin + region.elementBytes;
-  region.watched = &element;
-}
-
-sim::CallOutcome describeCall(const KernelLaunch& launch, LaunchTiming timing, std::string sampling) {
-  const KernelLaunch::Counters& counters = launch.counters;
-  timing.profile.counters.insert(
-      {{"gpu.launches", 1},
-       {"gpu.warp_instructions", scaled(counters.warpInstructions, timing.scale)},
-       {"gpu.global_load_sectors", scaled(counters.globalLoadSectors, timing.scale)},
-       {"gpu.shared_bank_conflicts", scaled(counters.sharedBankConflicts, timing.scale)}});
-  sim::CallOutcome call = {launch.plan.kernel->entry().name, describe(launch.plan),
-                           std::move(timing.profile)};
-  call.tiles = std::move(timing.tiles);
-  if (!sampling.empty()) call.assumptions.push_back(std::move(sampling));
-  return call;
-}
-
-/// Whether what the call stores may be read for the path of a later one, or of one that feeds that.
-bool feedsLaterPath(const Executable& executable, const std::vector<ptx::PathSlice>& slices, size_t call) {
-  const size_t next = call + 1;
-  return next < slices.size() && (slices[next].readsGlobal || !executable.calls[next].launch.symbols.empty());
-}
-
-sim::Outcome runCalls(const Spec& spec, const Executable& executable, const Plan& plan, sim::Options options,
-                      std::vector<sim::ContestedWrites>& contested,
-                      std::optional<uint64_t> sampleBudget = std::nullopt) {
-  sim::Outcome outcome = {plan.verdict};
-  if (options.proceed) {
-    options.proceed = [&, proceed = std::move(options.proceed)](const sim::Advance& advance) {
-      outcome.interrupted = outcome.interrupted || !proceed({outcome.calls.size(), plan.launches.size(),
-                                                             advance.cycles, advance.share});
-      return !outcome.interrupted;
-    };
-  }
-  const std::vector<ptx::PathSlice> slices =
-      options.values ? std::vector<ptx::PathSlice>() : slicePaths(executable, plan);
-  DeviceMemory memory(executable.buffers, !options.values);
-  Device device(spec, {options.timeline, options.proceed, plan.launches.size()});
-  WatchedElement watched;
-  if (options.watch && options.values && executable.buffers.contains(options.watch->buffer))
-    startWatching(*options.watch, memory, watched);
-  sim::Cycle start = 0;
-  bool isSampled = false;
-  const KernelLaunch::Setting setting = {spec, options, executable.buffers, memory, outcome.verdict};
-  for (size_t i = 0; i < plan.launches.size() && outcome.finished; ++i) {
-    const LaunchPlan& shape = plan.launches[i];
-    KernelLaunch launch(setting, shape, executable.calls[i], i, options.values ? nullptr : &slices[i],
-                        contested[i]);
-    Sampling sampling;
-    if (sampleBudget) {
-      const Candidate candidate = {shape, executable.calls[i], launch.number, slices[i],
-                                   feedsLaterPath(executable, slices, i)};
-      sampling = planSampling(setting, candidate, *sampleBudget);
-      if (!sampling.sample && !sampling.isInterrupted) checkSize(shape, executable.calls[i], options);
-      isSampled = isSampled || sampling.sample;
-    }
-    LaunchTiming timing = device.launch(shape, launch, sampling.sample ? &*sampling.sample : nullptr);
-    if (timing.end == LaunchTiming::End::Stuck) outcome.verdict.findings.push_back(explainDeadlock(launch));
-    outcome.finished = timing.end == LaunchTiming::End::Finished;
-    if (const auto write = std::exchange(watched.last, std::nullopt))
-      outcome.lastWrite = describe(*write, launch, start);
-    start += timing.profile.cycles;
-    outcome.calls.push_back(describeCall(launch, std::move(timing), std::move(sampling.account)));
-    memory.forgetAccesses();
-  }
-  if (!outcome.finished) sim::noteStopped(outcome, plan.launches.size());
-  if (!options.values && std::ranges::any_of(slices, &ptx::PathSlice::readsGlobal)) {
-    outcome.verdict.notChecked.push_back(
-        {"the time for other data", "values in memory decide addresses or branches"});
-  }
-  if (isSampled) {
-    outcome.verdict.notChecked.push_back({"bounds and deadlocks in the blocks that were not timed",
-                                          "the estimate is sampled; --full times all"});
-  }
-  if (!options.values) return outcome;
-  for (const auto& [name, buffer] : executable.buffers)
-    outcome.buffers[name] = std::move(memory.buffer(name).storage).release(buffer.type);
-  return outcome;
-}
-
 sim::Outcome runTwiceIfContested(const Spec& spec, const Executable& executable, const Plan& plan,
                                  const sim::Options& options) {
-  std::vector<sim::ContestedWrites> contested(plan.launches.size());
-  sim::Outcome outcome = runCalls(spec, executable, plan, options, contested);
-  if (std::ranges::all_of(contested, &sim::ContestedWrites::isEmpty)) return outcome;
+  Doubts doubts(plan.launches.size());
+  std::vector<sim::ContestedWrites>& contested = doubts.contested;
+  sim::Outcome outcome = runCalls(spec, executable, plan, options, doubts);
+  const auto isContested = [&] { return !std::ranges::all_of(contested, &sim::ContestedWrites::isEmpty); };
+  if (!doubts.hasGuessedWrong && !isContested()) return outcome;
 
-  if (!outcome.interrupted) {
+  const auto runAgain = [&] {
+    if (outcome.interrupted) return;
     outcome.buffers.clear();
-    for (sim::ContestedWrites& writes : contested) writes.seal();
     sim::Options quietly = options;
     quietly.print = nullptr;
     quietly.timeline = nullptr;
-    sim::Outcome second = runCalls(spec, executable, plan, quietly, contested);
-    if (second.interrupted) {
+    sim::Outcome again = runCalls(spec, executable, plan, quietly, doubts);
+    if (again.interrupted) {
       // The first has come further, and is the one that the timeline shows.
       outcome.interrupted = true;
       outcome.finished = false;
-      outcome.buffers = std::move(second.buffers);
+      outcome.buffers = std::move(again.buffers);
     } else {
-      outcome = std::move(second);
+      outcome = std::move(again);
     }
+  };
+  if (doubts.hasGuessedWrong) {
+    std::ranges::fill(contested, sim::ContestedWrites());
+    runAgain();
+  }
+  if (isContested()) {
+    for (sim::ContestedWrites& writes : contested) writes.seal();
+    runAgain();
   }
   if (outcome.interrupted) {
     outcome.verdict.notChecked.push_back(
@@ -180,22 +75,52 @@ std::optional<Executable> beforeOptimization(Executable executable, const Plan& 
   return differs ? std::optional(std::move(executable)) : std::nullopt;
 }
 
-/// The outcome of the programs as they were before optimisation, if it stands for the whole run.
-std::optional<sim::Outcome> checkUnoptimized(const Spec& spec, const Executable& plain,
-                                             const sim::Options& options) {
-  std::string printed;
-  sim::Options holding = options;
-  holding.print = [&](std::string_view text) { printed += text; };
-  holding.timeline = nullptr;
-  sim::Outcome outcome = simulate(spec, plain, holding);
-  if (!outcome.verdict.hasError() && !outcome.interrupted) return std::nullopt;
-  if (options.timeline != nullptr && !outcome.interrupted) {
-    // Only now is it known that this is the run to show.
-    outcome = {};
-    return simulate(spec, plain, options);
+/// The times of the optimised programs, which are those that a card would run, if they come to an end.
+std::optional<std::vector<sim::CallOutcome>> timeDespiteErrors(const Spec& spec, const Executable& executable,
+                                                               const Plan& plan, sim::Options options,
+                                                               bool& interrupted) {
+  options.print = nullptr;
+  Doubts unsettled(plan.launches.size());
+  try {
+    sim::Outcome outcome = runCalls(spec, executable, plan, options, unsettled);
+    interrupted = outcome.interrupted;
+    if (outcome.finished) return std::move(outcome.calls);
+  } catch (const Unsupported&) {
+    // Such as the step limit: an optimiser may make anything of a faulty program.
+    return std::nullopt;
   }
+  return std::nullopt;
+}
+
+/// The outcome of the programs as they were before optimisation, if it stands for the whole run.
+std::optional<sim::Outcome> checkUnoptimized(const Spec& spec, const Executable& executable, const Plan& plan,
+                                             const sim::Options& options) {
+  const std::optional<Executable> plain = beforeOptimization(executable, plan);
+  if (!plain) return std::nullopt;
+  std::string printed;
+  sim::Options unseen = options;
+  unseen.print = [&](std::string_view text) { printed += text; };
+  unseen.timeline = nullptr;
+  sim::Outcome outcome = simulate(spec, *plain, unseen);
+  if (!outcome.verdict.hasError() && !outcome.interrupted) return std::nullopt;
   if (options.print) options.print(printed);
-  if (outcome.interrupted && !outcome.calls.empty()) {
+
+  // An error that lets the run end may be turned off, and then the time counts.
+  auto calls = outcome.finished ? timeDespiteErrors(spec, executable, plan, unseen, outcome.interrupted)
+                                : std::nullopt;
+  if (options.timeline != nullptr && !outcome.interrupted) {
+    // Only now is it known which run to show.
+    unseen.timeline = options.timeline;
+    if (calls) {
+      timeDespiteErrors(spec, executable, plan, unseen, outcome.interrupted);
+    } else {
+      outcome.interrupted = simulate(spec, *plain, unseen).interrupted;
+    }
+  }
+  outcome.finished = outcome.finished && !outcome.interrupted;
+  if (calls) {
+    outcome.calls = std::move(*calls);
+  } else if (outcome.interrupted && !outcome.calls.empty()) {
     outcome.calls.back().assumptions.emplace_back(
         "The times are those of the unoptimised kernels, which run first for the checks.");
   }
@@ -214,14 +139,13 @@ sim::Outcome simulate(const Spec& spec, const Executable& executable, const sim:
   }
   try {
     if (sampleBudget && !options.values) {
-      std::vector<sim::ContestedWrites> none(plan.launches.size());
+      Doubts none(plan.launches.size());
       return runCalls(spec, executable, plan, options, none, sampleBudget);
     }
     for (size_t i = 0; i < plan.launches.size(); ++i)
       checkSize(plan.launches[i], executable.calls[i], options);
-    if (const auto plain = options.values ? beforeOptimization(executable, plan) : std::nullopt) {
-      if (auto outcome = checkUnoptimized(spec, *plain, options)) return std::move(*outcome);
-    }
+    if (auto outcome = options.values ? checkUnoptimized(spec, executable, plan, options) : std::nullopt)
+      return std::move(*outcome);
     return runTwiceIfContested(spec, executable, plan, options);
   } catch (const std::bad_alloc&) {
     throw Unsupported(

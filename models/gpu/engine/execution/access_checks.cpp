@@ -24,8 +24,7 @@ uint64_t partsOf(const Target& target) { return partsOf(target.region, target.be
 /// Returns the lanes that are left once `settle` has had each run of them that is long enough to be worth it.
 template <typename Settle>
 LaneMask settleRuns(const AccessShape& shape, uint64_t offset, LaneMask lanes, Settle settle) {
-  constexpr uint32_t kMostRuns = 8;
-  if (lanes != shape.lanes || shape.runCount > kMostRuns) return lanes;
+  if (lanes != shape.lanes) return lanes;
   for (const AccessShape::Run& run : shape.runs()) {
     if (settle({offset + shape.deltas[run.first], shape.bytes, run.count}, run.first)) lanes &= ~run.lanes();
   }
@@ -156,8 +155,9 @@ void checkDefined(const Issue& issue, uint32_t lane, const sim::Storage& storage
 void checkReads(const Issue& issue, const Target& target, LaneMask lanes, DoubtfulReads& doubtful) {
   Region& region = target.region;
   const LaneMask before = doubtful.lanes;
-  if (region.space == ptx::Space::Global || region.hasPeers ||
-      (region.deferred.writtenParts != 0 && (region.deferred.writtenParts & partsOf(target)) != 0)) {
+  if (region.history.hasWrites() &&
+      (region.space == ptx::Space::Global || region.hasPeers ||
+       (region.deferred.writtenParts != 0 && (region.deferred.writtenParts & partsOf(target)) != 0))) {
     checkEarlierWrites(issue, target, lanes, doubtful);
   }
   if (issue.warp.block.launch.contested.isSealed()) checkLaterWrites(issue, target, lanes, doubtful);
@@ -177,7 +177,7 @@ void checkReads(const Issue& issue, const Target& target, LaneMask lanes, Doubtf
 
 void noteReads(const Issue& issue, const Target& target, LaneMask lanes) {
   Region& region = target.region;
-  if (!region.isWritable()) return;
+  if (!region.isWritable() || !region.history.keepsReads()) return;
   const uint32_t floor = issue.warp.block.floor;
   const sim::Stamp first = firstStampOf(issue);
   if (region.space == ptx::Space::Shared) {
@@ -215,6 +215,21 @@ void checkWrites(const Issue& issue, const Target& target, LaneMask lanes, const
     judgeWrite(issue, lane, region, {target.offsetOf(lane), target.shape.bytes, changed[lane]},
                views.of(lane));
   }
+}
+
+LaneMask joinAtomics(const Issue& issue, const Target& target, LaneMask lanes, LaneMask altering) {
+  Region& region = target.region;
+  if (region.space == ptx::Space::Shared) {
+    const uint64_t parts = partsOf(target);
+    if (region.readTimes.warps() != 0 || !region.deferred.reads.empty() ||
+        (region.deferred.writtenParts & parts) == 0)
+      return lanes;
+    region.deferred.writtenParts |= parts;
+  }
+  Viewpoints views(issue);
+  return region.history.joinAtomics(
+      {target.offset, target.shape.deltas.data(), target.shape.bytes, lanes, altering}, views.of(0),
+      issue.step.site);
 }
 
 void exposeReads(Region& region, uint64_t begin, uint64_t end) {

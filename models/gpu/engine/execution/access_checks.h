@@ -39,6 +39,11 @@ using ChangedBytes = std::array<uint32_t, ptx::kWarpSize>;
 /// Judges the writes, and enters them in the history.
 void checkWrites(const Issue& issue, const Target& target, ptx::LaneMask lanes, const ChangedBytes& changed);
 
+/// Enters in the history those lanes of an atomic that only join other atomics, up to the first that may have
+/// something to tell. Returns the lanes that are left.
+ptx::LaneMask joinAtomics(const Issue& issue, const Target& target, ptx::LaneMask lanes,
+                          ptx::LaneMask altering);
+
 /// One write, aligned to its size. Bit i of `changed` says that it altered byte i.
 struct WrittenBytes {
   uint64_t offset = 0;

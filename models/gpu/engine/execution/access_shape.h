@@ -46,8 +46,10 @@ struct AccessShape : AccessPattern {
   };
 
   static constexpr uint32_t kOctet = 8;
+  static constexpr uint32_t kMostRuns = 8;
 
-  std::span<const Run> runs() const { return {runArray.data(), runCount}; }
+  /// None if there are too many to be worth taking one by one.
+  std::span<const Run> runs() const { return {runArray.data(), runCount <= kMostRuns ? runCount : 0U}; }
 
   /// The bytes touched lie in [begin, end).
   int64_t begin = 0;
@@ -70,7 +72,7 @@ struct AccessShape : AccessPattern {
   uint8_t sectors = 0;
   uint8_t lineCount = 0;
   uint8_t runCount = 0;
-  std::array<Run, ptx::kWarpSize> runArray;
+  std::array<Run, kMostRuns> runArray;
   std::array<Line, ptx::kWarpSize> lines;
 };
 
@@ -90,6 +92,8 @@ class ShapeCache {
   struct Site {
     const AccessShape* last = nullptr;
     uint32_t shapesKept = 0;
+    /// In a row, since it could keep no more.
+    uint32_t misses = 0;
   };
 
   const AccessShape& search(uint32_t site, const AccessPattern& pattern);

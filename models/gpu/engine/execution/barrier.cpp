@@ -80,6 +80,7 @@ void releaseIfComplete(Block& block, Barrier& barrier) {
   }
   for (const uint32_t index : ptx::Lanes(barrier.waiting)) leave(block.warps[index], barrier);
   barrier = {};
+  block.busyBarriers &= ~(1U << (&barrier - block.barriers.data()));
 }
 
 }  // namespace
@@ -114,6 +115,7 @@ bool arriveAtBarrier(Warp& warp) {
   }
   barrier.expected = expected;
   ++barrier.arrivals;
+  block.busyBarriers |= 1U << id;
   for (const Path& path : warp.paths) {
     const Operand vote = stepOf(warp, path).sources[2];
     barrier.voters += std::popcount(path.lanes);
@@ -132,7 +134,7 @@ bool arriveAtBarrier(Warp& warp) {
 }
 
 void releaseCompleteBarriers(Block& block) {
-  for (Barrier& barrier : block.barriers) releaseIfComplete(block, barrier);
+  for (const uint32_t id : ptx::Lanes(block.busyBarriers)) releaseIfComplete(block, block.barriers[id]);
 }
 
 }  // namespace tilegauge::gpu

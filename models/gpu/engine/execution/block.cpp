@@ -26,14 +26,15 @@ Block::Block(KernelLaunch& launch, uint32_t seat) : launch(launch), seat(seat) {
 }
 
 void Block::start(uint64_t linearIndex, uint32_t onSm, Waker& timing, Cluster& within) {
+  for (const Warp& warp : warps) __builtin_prefetch(&warp);
   index = linearIndex;
   sm = onSm;
   waker = &timing;
   liveWarps = warps.size();
-  barriers = {};
+  for (const uint32_t id : ptx::Lanes(std::exchange(busyBarriers, 0))) barriers[id] = {};
   time = 1;
   floor = 0;
-  released.clear();
+  if (!released.empty()) released.clear();
   cluster = &within;
   rank = within.blocks.size();
   within.blocks.push_back(this);
@@ -48,12 +49,8 @@ void Block::start(uint64_t linearIndex, uint32_t onSm, Waker& timing, Cluster& w
     region.deferred.clear();
     region.sleepers.clear();
   }
-  for (Warp& warp : warps) {
-    const uint32_t lanes = std::min(launch.plan.threadsPerBlock() - warp.firstThread(), ptx::kWarpSize);
-    Frame& frame = launch.takeFrame();
-    frame.enter(launch.code, launch.code.routines.front(), lowBits(lanes));
-    warp.start(frame);
-  }
+  for (Warp& warp : warps)
+    warp.reset(lowBits(std::min(launch.plan.threadsPerBlock() - warp.firstThread(), ptx::kWarpSize)));
   if (launch.isAsynchronous) startAsynchrony();
 }
 
@@ -83,12 +80,22 @@ WarpState Block::advance(uint32_t warp, sim::Cycle now, bool inOrder, Trace& tra
   launch.now = now;
   if (WatchedElement* element = std::exchange(warps[warp].wroteWatched, nullptr))
     element->settle(index, warp, now);
+  if (!warps[warp].hasStarted) {
+    warps[warp].start();
+  } else if (!warps[warp].paths.empty()) {
+    warps[warp].paths.front().frame->warm();
+  }
   try {
     if (!launch.reporter.hasFaulted()) return runWarp(warps[warp], inOrder, trace);
   } catch (const Fault&) {
     trace = {};
   }
   return WarpState::Faulted;
+}
+
+void Block::warm(uint32_t warp) const {
+  __builtin_prefetch(&liveWarps);
+  sim::warm(&warps[warp], sizeof(Warp));
 }
 
 uint32_t Block::tick() {

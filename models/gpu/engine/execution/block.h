@@ -14,13 +14,14 @@
 #include "models/gpu/engine/execution/region.h"
 #include "models/gpu/engine/execution/warp.h"
 #include "models/gpu/engine/trace.h"
+#include "sim/warm.h"
 
 namespace tilegauge::gpu {
 
 class KernelLaunch;
 
 /// A resident block. When it retires, the next one takes over its memory.
-class Block final : public BlockSource {
+class alignas(sim::kHostLineBytes) Block final : public BlockSource {
  public:
   Block(KernelLaunch& launch, uint32_t seat);
   Block(const Block&) = delete;
@@ -28,6 +29,7 @@ class Block final : public BlockSource {
 
   void start(uint64_t linearIndex, uint32_t onSm, Waker& timing, Cluster& within);
   WarpState advance(uint32_t warp, sim::Cycle now, bool inOrder, Trace& trace) override;
+  void warm(uint32_t warp) const override;
 
   /// Returns the new time, which is later than that of every access so far.
   uint32_t tick();
@@ -36,32 +38,35 @@ class Block final : public BlockSource {
   /// The last of the warp's threads has exited.
   void dismiss(Warp& warp);
 
+  // What every instruction may use comes first, and shares a line of the host's cache.
   KernelLaunch& launch;
-  /// Distinct among the blocks that are resident.
-  uint32_t seat;
+  std::vector<Warp> warps;
   uint64_t index = 0;
-  uint32_t sm = 0;
+  /// The sum of its warps'.
+  uint64_t changes = 0;
+  uint32_t time = 0;
+  uint32_t floor = 0;
+
+  uint32_t liveWarps = 0;
+  /// A bit for each barrier that a warp has arrived at.
+  uint32_t busyBarriers = 0;
   Waker* waker = nullptr;
   Cluster* cluster = nullptr;
-  uint32_t rank = 0;
-  std::vector<Warp> warps;
-  uint32_t liveWarps = 0;
   /// One for each array of the launch's SharedLayout.
   std::vector<Region> shared;
+  /// Distinct among the blocks that are resident.
+  uint32_t seat;
+  uint32_t sm = 0;
+  uint32_t rank = 0;
+  /// What warps have given up with `setmaxnreg`, in registers for one thread of each.
+  uint32_t spareRegisters = 0;
+  /// What was released to this block, by the address of the flag or lock that carries it.
+  std::unordered_map<uint64_t, sim::Clock> released;
   std::array<Barrier, kBarriers> barriers;
   /// By shared address.
   std::unordered_map<uint32_t, MBarrier> mbarriers;
   std::vector<Warpgroup> warpgroups;
-  /// What warps have given up with `setmaxnreg`, in registers for one thread of each.
-  uint32_t spareRegisters = 0;
   Tenancy tenancy{*this};
-
-  uint32_t time = 0;
-  uint32_t floor = 0;
-  /// What was released to this block, by the address of the flag or lock that carries it.
-  std::unordered_map<uint64_t, sim::Clock> released;
-  /// The sum of its warps'.
-  uint64_t changes = 0;
 
  private:
   void startAsynchrony();

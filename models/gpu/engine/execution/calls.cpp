@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "isa/base/error.h"
+#include "isa/base/text.h"
 #include "models/gpu/engine/execution/collective.h"
 #include "models/gpu/engine/execution/launch.h"
 #include "models/gpu/engine/execution/parcel.h"
@@ -19,6 +20,11 @@ void enter(const Issue& issue, Path path, const CodeRoutine& callee) {
   if (issue.frame.depth == Frame::kDeepest) {
     throw Unsupported(launch.reporter.locate(issue.step.site).front(),
                       fmt::format("calls are nested more than {} deep, which is the limit", Frame::kDeepest));
+  }
+  if (issue.frame.stackBytes + issue.frame.routine->frameBytes + callee.frameBytes > kMostFrameBytes) {
+    throw Unsupported(launch.reporter.locate(issue.step.site).front(),
+                      fmt::format("calls take more than the limit of {} KiB of local memory a thread",
+                                  kMostFrameBytes >> 10));
   }
   Frame& frame = launch.takeFrame();
   frame.enter(launch.code, callee, path.lanes, &issue.frame);
@@ -43,8 +49,9 @@ void callIndirectly(const Issue& issue, Path path) {
     if (callee->parameters.size() != issue.step.sources.size() - 1 ||
         callee->results.size() < issue.step.results.size()) {
       launch.reporter.fault("gpu.call", issue, first,
-                            fmt::format("calls a function of {} parameters and {} results with {} and {}",
-                                        callee->parameters.size(), callee->results.size(),
+                            fmt::format("calls a function of {} and {} with {} and {}",
+                                        counted(callee->parameters.size(), "parameter"),
+                                        counted(callee->results.size(), "result"),
                                         issue.step.sources.size() - 1, issue.step.results.size()));
     }
     path.lanes = 0;

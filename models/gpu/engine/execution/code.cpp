@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
-#include <numeric>
-#include <queue>
 
 #include "isa/base/error.h"
 #include "isa/ptx/analysis/live_ranges.h"
 #include "isa/ptx/analysis/wait_loops.h"
+#include "models/gpu/engine/execution/slots.h"
 
 namespace tilegauge::gpu {
 namespace {
@@ -17,34 +16,26 @@ namespace {
 using ptx::Action;
 using ptx::Width;
 
-/// CUDA's limit on one thread's local memory.
-constexpr uint64_t kMostFrameBytes = 512 << 10;
 constexpr uint64_t kFrameAlignment = 32;
 
 uint64_t roundUp(uint64_t value, uint64_t unit) { return (value + unit - 1) / unit * unit; }
 
-/// Linear scan, with a pool of slots for each width.
-void assignSlots(const ptx::Routine& routine, const std::vector<ptx::LiveRange>& ranges, CodeRoutine& out) {
-  std::vector<uint32_t> order(ranges.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::ranges::sort(order, {}, [&](uint32_t id) { return std::pair(ranges[id].first, id); });
-  using Lease = std::pair<uint32_t, uint32_t>;
-  std::array<std::priority_queue<Lease, std::vector<Lease>, std::greater<>>, 3> leases;
-  out.registers.resize(ranges.size());
-  for (const uint32_t id : order) {
-    if (ranges[id].isEmpty()) continue;
-    const Width width = routine.registers[id];
-    auto& pool = leases[static_cast<size_t>(width)];
-    uint32_t slot = out.slots;
-    if (!pool.empty() && pool.top().first < ranges[id].first) {
-      slot = pool.top().second;
-      pool.pop();
-    } else {
-      out.slots += slotsOf(width);
-    }
-    pool.emplace(ranges[id].last, slot);
-    out.registers[id] = {slot, Operand::Bank::Register, width};
+void chooseForm(Step& step) {
+  const ptx::MemoryOperation& memory = step.instruction->memory;
+  step.ownsResults = !step.guard && std::ranges::none_of(step.results, [](Operand result) {
+    return result.bank == Operand::Bank::Register;
+  });
+  if (step.guard || step.results.size() != 1 || !step.movesValues) return;
+  if (step.action == Action::Compute && step.sources.size() <= step.inputs.size()) {
+    step.form = Step::Form::Simple;
+  } else if (step.action == Action::Load && memory.space == ptx::Space::Param &&
+             memory.semantics == ptx::Semantics::Weak && step.sources[0].bank == Operand::Bank::Constant) {
+    step.form = Step::Form::Parameter;
+  } else {
+    return;
   }
+  std::ranges::copy(step.sources, step.inputs.begin());
+  step.output = step.results[0];
 }
 
 bool writesOnly(const ptx::Instruction& instruction) {
@@ -134,7 +125,8 @@ class Code::Linker {
 
   void linkRoutine(const ptx::Routine& routine, CodeRoutine& out) {
     ptx::LiveRanges live = findLiveRanges(kernel_, routine, code_.flow_);
-    assignSlots(routine, live.ranges, out);
+    const uint32_t slots = assignSlots(kernel_, routine, live.ranges, out);
+    code_.temporaries.resize(std::max<size_t>(code_.temporaries.size(), slots));
     out.firstSegment = routine.firstSegment;
     out.liveIntoLoops = std::move(live.intoLoops);
     for (const ptx::Value& value : routine.parameters) out.parameters.push_back(operandOf(value, out));
@@ -167,10 +159,11 @@ class Code::Linker {
                              .sources = operandsOf(instruction.sources, routine),
                              .instruction = &instruction,
                              .site = site});
+      Step& step = code_.steps.back();
+      chooseForm(step);
       if (instruction.action >= Action::Multiply) noteTensorStep(site, index, out);
       if (!instruction.leavesRecord()) continue;
       ++out.accesses;
-      Step& step = code_.steps.back();
       step.bytes = instruction.memory.bytes();
       step.elementBits = bitsOf(instruction.memory.type);
       step.extendsSign = isSigned(instruction.memory.type);
@@ -231,7 +224,7 @@ class Code::Linker {
 };
 
 Code::Code(const ptx::Kernel& kernel, const AddressOfSymbol& addressOf, const ptx::PathSlice* slice)
-    : kernel(kernel), flow_(orderFlow(kernel)) {
+    : kernel(kernel), sink(slotsOf(Width::Double)), flow_(orderFlow(kernel)) {
   Linker(*this, addressOf, slice).run();
 }
 

@@ -15,28 +15,43 @@
 
 namespace tilegauge::gpu {
 
+/// CUDA's limit on one thread's local memory.
+inline constexpr uint64_t kMostFrameBytes = 512 << 10;
+
 /// The unit in which registers and constants are laid out, and the alignment that lane functions need.
 struct alignas(32) Slot {
   std::array<std::byte, 32> bytes;
 };
 
 struct Operand {
-  /// Variable is one of the frame's local variables; None reads as nothing and swallows what is written.
-  enum class Bank : uint8_t { Register, Constant, None, Variable };
+  /// A Temporary is a register that lives only within one segment, which lanes run through without a break.
+  /// All warps share those. Variable is one of the frame's local variables. None reads as nothing and
+  /// swallows what is written.
+  enum class Bank : uint8_t { Register, Temporary, Constant, None, Variable };
 
-  /// In slots; for Variable, an index into the routine's `variables`.
+  /// In slots, where a routine's temporaries count on from its other registers. For Variable, an index into
+  /// the routine's `variables`.
   uint32_t index = 0;
   Bank bank = Bank::None;
   ptx::Width width = ptx::Width::Word;
 
-  bool isRegister() const { return bank == Bank::Register; }
+  bool isRegister() const { return bank <= Bank::Temporary; }
   explicit operator bool() const { return bank != Bank::None; }
 };
 
 /// An instruction, with its operands resolved to places.
 struct Step {
+  /// The commonest kinds have a quick way. Simple is unguarded arithmetic with one result, whose operands are
+  /// `inputs` and `output`. Parameter loads one value from a fixed place among the kernel's parameters.
+  enum class Form : uint8_t { Other, Simple, Parameter };
+
   ptx::LaneFunction compute = nullptr;
   uint32_t modifiers = 0;
+  Form form = Form::Other;
+  /// Whether it may write all lanes of its results, as those that do not execute it have no use for them.
+  bool ownsResults = false;
+  std::array<Operand, 3> inputs;
+  Operand output;
   ptx::Action action = ptx::Action::Hint;
   /// False where an estimate needs only the addresses of an access, or the meeting of a collective's lanes.
   bool movesValues = true;
@@ -84,6 +99,7 @@ struct CodeRoutine {
   };
 
   uint32_t firstSegment = 0;
+  /// Without its temporaries.
   uint32_t slots = 0;
   /// Of one lane's local variables and call parameters, with gaps between them.
   uint32_t frameBytes = 0;
@@ -113,6 +129,9 @@ class Code {
   std::vector<CodeSegment> segments;
   std::vector<CodeRoutine> routines;
   std::vector<Slot> constants;
+  /// By an operand's index, so the first are unused.
+  std::vector<Slot> temporaries;
+  std::vector<Slot> sink;
   /// Whether any step `observes`. If none does, no release can ever be acquired.
   bool hasObservers = false;
   /// Whether it has a copy, a `wgmma`, an mbarrier or another instruction of their kind.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <set>
 
 #include "isa/base/error.h"
 #include "models/gpu/engine/trace.h"
@@ -134,6 +135,29 @@ void DeviceMemory::dropRegionsFrom(size_t count) {
     physicalEnd_ = regions_.back()->physicalAddress;
     if (regions_.back()->isWritable()) writable_.pop_back();
   }
+}
+
+void DeviceMemory::expectWritesOnlyThrough(std::vector<Region*> pointers) {
+  std::set<const Region*> reached;
+  while (!pointers.empty()) {
+    sim::Storage& holder = pointers.back()->storage;
+    pointers.pop_back();
+    for (uint64_t at = 0; at + sizeof(uint64_t) <= holder.size(); at += sizeof(uint64_t)) {
+      uint64_t address = 0;
+      std::memcpy(&address, holder.data() + at, sizeof address);
+      Region* region = regionNear(address);
+      if (region != nullptr && reached.insert(region).second && region->isTensorMap)
+        pointers.push_back(region);
+    }
+  }
+  for (const auto& [name, region] : buffers_) {
+    if (!reached.contains(region)) region->history.expectNoWrites();
+  }
+}
+
+bool DeviceMemory::hadUnexpectedWrites() const {
+  return std::ranges::any_of(
+      buffers_, [](const auto& buffer) { return buffer.second->history.wasWrittenUnexpectedly(); });
 }
 
 void DeviceMemory::forgetAccesses() {

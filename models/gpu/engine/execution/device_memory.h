@@ -44,6 +44,12 @@ class DeviceMemory {
   /// Takes back regions that `add` has made since there were `count`.
   void dropRegionsFrom(size_t count);
 
+  /// Spares the buffers a history of their reads, but for those that these regions point into, directly or
+  /// through a tensor map. That lasts for one launch.
+  void expectWritesOnlyThrough(std::vector<Region*> pointers);
+  /// Whether one of the others was written.
+  bool hadUnexpectedWrites() const;
+
   /// The end of a launch orders all that came before it.
   void forgetAccesses();
 

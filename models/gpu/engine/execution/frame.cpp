@@ -1,13 +1,32 @@
 #include "models/gpu/engine/execution/frame.h"
 
+#include <algorithm>
+#include <cstring>
+
 namespace tilegauge::gpu {
 namespace {
 
+constexpr uint32_t kOctet = 8;
+
+/// For each mask of eight lanes, a byte of ones for each lane that it has. Were these computed, the compiler
+/// would see a select and make it a masked store, which is slow on some hosts.
+constexpr auto kOctetMasks = [] {
+  std::array<std::array<int8_t, kOctet>, 1 << kOctet> masks = {};
+  for (uint32_t lanes = 0; lanes < masks.size(); ++lanes) {
+    for (uint32_t lane = 0; lane < kOctet; ++lane) masks[lanes][lane] = ptx::hasLane(lanes, lane) ? -1 : 0;
+  }
+  return masks;
+}();
+
 template <typename T>
 void blendLanes(T* __restrict to, const T* __restrict from, ptx::LaneMask active) {
-  for (uint32_t lane = 0; lane < ptx::kWarpSize; ++lane) {
-    const T taken = T{0} - ((active >> lane) & 1);
-    to[lane] = (from[lane] & taken) | (to[lane] & ~taken);
+  using Octet = T __attribute__((ext_vector_type(kOctet), aligned(alignof(Slot)), may_alias));
+  using Bytes = int8_t __attribute__((ext_vector_type(kOctet)));
+  for (uint32_t lane = 0; lane < ptx::kWarpSize; lane += kOctet) {
+    const Octet taken =
+        __builtin_convertvector(__builtin_bit_cast(Bytes, kOctetMasks[active >> lane & 0xFF]), Octet);
+    Octet& kept = *reinterpret_cast<Octet*>(to + lane);
+    kept ^= (kept ^ *reinterpret_cast<const Octet*>(from + lane)) & taken;
   }
 }
 
@@ -22,9 +41,9 @@ void Frame::enter(Code& code, const CodeRoutine& entered, ptx::LaneMask entering
   undefined.clear();
   held.clear();
   locals.reset(uint64_t{entered.frameBytes} * ptx::kWarpSize);
-  // Results that nothing wants go to the slots after the registers.
-  registers_.assign(entered.slots + slotsOf(ptx::Width::Double), {});
-  banks_ = {registers_.data(), code.constants.data(), registers_.data() + entered.slots};
+  registers_.resize(std::max(entered.slots, 1U));
+  std::memset(registers_.data(), 0, registers_.size() * sizeof(Slot));
+  banks_ = {registers_.data(), code.temporaries.data(), code.constants.data(), code.sink.data()};
 }
 
 void Frame::blend(Operand operand, const void* values, ptx::LaneMask active) const {

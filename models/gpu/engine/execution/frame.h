@@ -7,6 +7,7 @@
 #include "models/gpu/engine/execution/code.h"
 #include "models/gpu/engine/execution/undefined_registers.h"
 #include "sim/storage.h"
+#include "sim/warm.h"
 
 namespace tilegauge::gpu {
 
@@ -21,7 +22,7 @@ struct HeldRegister {
 };
 
 /// The registers and local variables of the lanes that entered a routine together.
-class Frame {
+class alignas(sim::kHostLineBytes) Frame {
  public:
   /// A local address is the frame's depth, plus one, above this many bits of offset.
   static constexpr uint32_t kOffsetBits = 20;
@@ -29,6 +30,12 @@ class Frame {
 
   /// An entry has no caller.
   void enter(Code& code, const CodeRoutine& entered, ptx::LaneMask entering, Frame* caller = nullptr);
+
+  /// Hints to the host that its registers will be used.
+  void warm() const {
+    constexpr size_t kMostBytes = 2048;
+    sim::warm(registers_, kMostBytes);
+  }
 
   void* at(Operand operand) const { return banks_[static_cast<size_t>(operand.bank)] + operand.index; }
   template <typename T>
@@ -67,16 +74,22 @@ class Frame {
     return uint64_t{lane} * routine->frameBytes + offset;
   }
 
-  const CodeRoutine* routine = nullptr;
-  Frame* parent = nullptr;
-  const Step* call = nullptr;
-  uint32_t returnSegment = 0;
-  uint32_t depth = 0;
-  /// The bytes that the frames beneath take on each lane's stack.
-  uint32_t stackBytes = 0;
+ private:
+  // What every instruction uses comes first, and shares a line of the host's cache.
+  std::array<Slot*, 4> banks_ = {};
+
+ public:
   /// Those that have not yet left it.
   ptx::LaneMask lanes = 0;
+  uint32_t depth = 0;
   UndefinedRegisters undefined;
+
+  Frame* parent = nullptr;
+  const CodeRoutine* routine = nullptr;
+  const Step* call = nullptr;
+  uint32_t returnSegment = 0;
+  /// The bytes that the frames beneath take on each lane's stack.
+  uint32_t stackBytes = 0;
   /// By the kernel's register id. Empty until the frame has a `wgmma`.
   std::vector<HeldRegister> held;
   /// Lane after lane.
@@ -84,7 +97,6 @@ class Frame {
 
  private:
   std::vector<Slot> registers_;
-  std::array<Slot*, 3> banks_ = {};
 };
 
 }  // namespace tilegauge::gpu

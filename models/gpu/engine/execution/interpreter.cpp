@@ -38,7 +38,7 @@ void compute(const Frame& frame, const Step& step, LaneMask active) {
   std::array<void*, kMostResults> results;
 #pragma clang loop unroll(disable) vectorize(disable)
   for (size_t i = 0; i < step.sources.size(); ++i) sources[i] = frame.at(step.sources[i]);
-  if (frame.isWhole(active) && step.results.size() == 1) {
+  if ((frame.isWhole(active) || step.ownsResults) && step.results.size() == 1) {
     results[0] = frame.at(step.results[0]);
     step.compute(results.data(), sources.data(), step.modifiers);
     return;
@@ -70,23 +70,31 @@ class Interpreter {
 
   WarpState run(bool inOrder) {
     const uint64_t farEnough = warp_.instructions + kInstructionsAhead;
+    Path path;
+    // Whether `path` is out of the warp's list, and its next to run.
+    bool hasPath = false;
     while (warp_.instructions < farEnough && trace_.visits.size() < kVisitsAhead) {
-      std::optional<Path> path = warp_.takeReady();
-      if (!path) {
-        if (!trace_.visits.empty()) break;
-        if (warp_.alive == 0 || !(arriveAtBarrier(warp_) || gatherAligned(warp_))) return stop();
-        continue;
+      if (!std::exchange(hasPath, false)) {
+        const std::optional<Path> ready = warp_.takeReady();
+        if (!ready) {
+          if (!trace_.visits.empty()) break;
+          if (warp_.alive == 0 || !(arriveAtBarrier(warp_) || gatherAligned(warp_))) return stop();
+          continue;
+        }
+        path = *ready;
       }
-      const CodeSegment& segment = code_.segments[path->segment];
+      const CodeSegment& segment = code_.segments[path.segment];
       const bool isDue = trace_.visits.empty() && (inOrder || segment.turn == CodeSegment::Turn::OnTime);
-      if (segment.turn != CodeSegment::Turn::Ahead && path->step == segment.firstStep && !isDue) {
-        warp_.place(*path);
-        return trace_.visits.empty() ? WarpState::NeedsTurn : WarpState::Running;
+      if (segment.turn != CodeSegment::Turn::Ahead && path.step == segment.firstStep && !isDue) {
+        warp_.place(path);
+        if (trace_.visits.empty()) return WarpState::NeedsTurn;
+        break;
       }
-      if (path->isAtLatch && !comeRound(*path, segment)) continue;
-      if (segment.isGated && path->step == segment.firstStep && !passGate(warp_, *path)) continue;
-      runSegment(*path, segment);
+      if (path.isAtLatch && !comeRound(path, segment)) continue;
+      if (segment.isGated && path.step == segment.firstStep && !passGate(warp_, path)) continue;
+      hasPath = runSegment(path, segment);
     }
+    if (hasPath) warp_.place(path);
     checkStepLimit();
     return WarpState::Running;
   }
@@ -106,7 +114,7 @@ class Interpreter {
   bool comeRound(Path& path, const CodeSegment& header) {
     path.isAtLatch = false;
     path.rank = header.place.rank;
-    if (fallsAsleep(warp_, path)) return false;
+    if (!warp_.spin.passesUnwatched(header) && fallsAsleep(warp_, path)) return false;
     if (!header.polls || warp_.lanesIn(Path::State::Ready) == 0 || ++warp_.selfishTrips < kMostSelfishTrips)
       return true;
     warp_.selfishTrips = 0;
@@ -132,10 +140,11 @@ class Interpreter {
                   limit));
   }
 
-  void runSegment(Path& path, const CodeSegment& segment) {
+  /// Returns whether the path is the next to run, and so has not been placed.
+  bool runSegment(Path& path, const CodeSegment& segment) {
     const auto firstAccess = static_cast<uint32_t>(trace_.accesses.size());
     trace_.visits.push_back({path.segment, path.lanes, firstAccess});
-    trace_.accesses.resize(firstAccess + segment.accesses);
+    if (segment.accesses != 0) trace_.accesses.resize(firstAccess + segment.accesses);
     if (path.step == segment.firstStep) {
       warp_.instructions += segment.instructions;
       launch_.counters.warpInstructions += segment.instructions;
@@ -143,6 +152,10 @@ class Interpreter {
     Frame& frame = *path.frame;
     const Step* end = code_.steps.data() + segment.endStep;
     for (const Step* step = code_.steps.data() + path.step; step != end; ++step) {
+      if (!frame.undefined.any() && !warp_.holdsAccumulators) {
+        step = runQuickSteps(frame, step, end, path.lanes, firstAccess);
+        if (step == end) break;
+      }
       const LaneMask active =
           step->guard ? path.lanes & (frame.predicate(step->guard) ^ step->guardFlip) : path.lanes;
       if (frame.undefined.any()) traceUndefined({warp_, frame, *step, active}, path.lanes);
@@ -153,16 +166,41 @@ class Interpreter {
       } else if (step->action >= Action::Load && step->action <= Action::Atomic) {
         accessMemory({warp_, frame, *step, active}, trace_.accesses[firstAccess + step->access],
                      trace_.lines);
+      } else if (step->action == Action::Branch && active == path.lanes) {
+        return goOn(path, step->instruction->targets.front());
       } else {
         Path taking = path;
         taking.lanes = active;
         taking.step = step - code_.steps.data();
         if (execute({warp_, frame, *step, active}, taking)) continue;
         path.lanes &= ~active;
-        if (path.lanes == 0) return;
+        if (path.lanes == 0) return false;
       }
     }
-    warp_.jump(path, path.segment + 1);
+    return goOn(path, path.segment + 1);
+  }
+
+  bool goOn(Path& path, uint32_t segment) { return warp_.goOn(path, segment, code_.segments[segment]); }
+
+  /// For a frame in which all is defined. Returns the first step that has no quick way.
+  const Step* runQuickSteps(Frame& frame, const Step* step, const Step* end, LaneMask lanes,
+                            uint32_t firstAccess) {
+    const bool isWhole = frame.isWhole(lanes);
+    LaneArray<uint64_t> scratch;
+    for (; step != end && step->form != Step::Form::Other; ++step) {
+      const bool isDirect = isWhole || step->ownsResults;
+      void* result = isDirect ? frame.at(step->output) : scratch.data();
+      if (step->form == Step::Form::Simple) {
+        const std::array<const void*, 3> sources = {frame.at(step->inputs[0]), frame.at(step->inputs[1]),
+                                                    frame.at(step->inputs[2])};
+        step->compute(&result, sources.data(), step->modifiers);
+      } else if (!loadParameter({warp_, frame, *step, lanes}, result,
+                                trace_.accesses[firstAccess + step->access])) {
+        break;
+      }
+      if (!isDirect) frame.blend(step->output, scratch.data(), lanes);
+    }
+    return step;
   }
 
   /// Returns whether the active lanes go on to the next step. If not, it has placed them elsewhere.

@@ -12,6 +12,8 @@ namespace {
 using ptx::kWarpSize;
 using ptx::LaneMask;
 
+constexpr size_t kMostElements = 8;
+
 /// Calls `visit` with a zero of the unsigned type of that many bits.
 template <typename Visit>
 auto withUnsigned(uint32_t bits, Visit visit) {
@@ -41,7 +43,8 @@ uint32_t replace(std::byte* at, T value) {
 template <typename Element, typename Lane>
 void gather(const Issue& issue, const AccessShape& shape, const std::byte* __restrict from, Operand result) {
   LaneArray<Lane> scratch;
-  const bool isWhole = issue.frame.isWhole(shape.lanes);
+  const bool isWhole =
+      issue.frame.isWhole(shape.lanes) || (issue.step.ownsResults && shape.lanes == issue.active);
   Lane* __restrict to = isWhole ? issue.frame.lanesOf<Lane>(result) : scratch.data();
   constexpr uint32_t kOctet = AccessShape::kOctet;
   const uint32_t packed = shape.bytes == sizeof(Element) ? shape.consecutiveOctets : 0;
@@ -75,6 +78,11 @@ void gatherAll(const Issue& issue, const Target& target) {
 template <typename Element, typename Lane>
 void scatter(const AccessShape& shape, const Lane* __restrict values, std::byte* __restrict to,
              uint32_t place, ChangedBytes& __restrict changed) {
+  if (shape.lanes == ptx::kAllLanes && shape.runCount == 1 && shape.bytes == sizeof(Element)) {
+    for (uint32_t lane = 0; lane < kWarpSize; ++lane)
+      changed[lane] = replace<Element>(to + lane * sizeof(Element), values[lane]);
+    return;
+  }
   for (const uint32_t lane : ptx::Lanes(shape.lanes))
     changed[lane] |= replace<Element>(to + shape.deltas[lane] + place, values[lane]) << place;
 }
@@ -87,6 +95,22 @@ uint32_t storeElements(const Issue& issue, uint32_t lane, std::byte* to) {
                << (i * sizeof(Element));
   }
   return changed;
+}
+
+LaneMask lanesAltering(const ChangedBytes& changed) {
+  LaneMask altering = 0;
+  for (uint32_t lane = 0; lane < kWarpSize; ++lane) altering |= changed[lane] != 0 ? ptx::laneBit(lane) : 0;
+  return altering;
+}
+
+LaneArray<uint64_t> widen(const Frame& frame, Operand operand) {
+  LaneArray<uint64_t> values;
+  if (operand.width == ptx::Width::Double) {
+    std::copy_n(frame.lanesOf<uint64_t>(operand), kWarpSize, values.begin());
+  } else {
+    std::copy_n(frame.lanesOf<uint32_t>(operand), kWarpSize, values.begin());
+  }
+  return values;
 }
 
 bool isSpared(const Issue& issue, const Region& region) {
@@ -132,9 +156,48 @@ LaneMask storeLanes(const Issue& issue, const Target& target, ChangedBytes& chan
       place += sizeof(T);
     }
   });
-  LaneMask altering = 0;
-  for (uint32_t lane = 0; lane < kWarpSize; ++lane) altering |= LaneMask{changed[lane] != 0} << lane;
-  return altering;
+  return lanesAltering(changed);
+}
+
+LaneMask combineLanes(const Issue& issue, const Target& target, ChangedBytes& changed) {
+  const Step& step = issue.step;
+  const ptx::AtomicFunction combine =
+      target.region.space == ptx::Space::Shared ? step.instruction->combineShared : step.instruction->combine;
+  std::byte* data = target.region.storage.data() + target.offset;
+  const bool stores = !isSpared(issue, target.region);
+  changed = {};
+  withUnsigned(step.elementBits, [&]<typename T>(T) {
+    // A result may be the register of a later element's source.
+    std::array<LaneArray<uint64_t>, kMostElements> old;
+    for (size_t i = 0; i < issue.memory().elements; ++i) {
+      const LaneArray<uint64_t> b = widen(issue.frame, step.sources[i + 1]);
+      const LaneArray<uint64_t> c = widen(issue.frame, step.sources.back());
+      for (const uint32_t lane : ptx::Lanes(target.shape.lanes)) {
+        std::byte* at = data + target.shape.deltas[lane] + i * sizeof(T);
+        const T before = fetch<T>(at);
+        const T after = combine(before, static_cast<T>(b[lane]), static_cast<T>(c[lane]));
+        old[i][lane] = before;
+        changed[lane] |= before == after ? 0 : lowBits(sizeof(T)) << (i * sizeof(T));
+        if (stores) std::memcpy(at, &after, sizeof after);
+      }
+    }
+    for (size_t i = 0; i < step.results.size(); ++i) {
+      for (const uint32_t lane : ptx::Lanes(target.shape.lanes))
+        issue.frame.write(step.results[i], lane, old[i][lane]);
+    }
+  });
+  return lanesAltering(changed);
+}
+
+void broadcast(const Step& step, const std::byte* from, void* to) {
+  const uint64_t value = withUnsigned(step.elementBits, [&]<typename T>(T) {
+    return step.extendsSign ? static_cast<uint64_t>(fetch<std::make_signed_t<T>>(from)) : fetch<T>(from);
+  });
+  if (step.output.width == ptx::Width::Double) {
+    std::fill_n(static_cast<uint64_t*>(to), kWarpSize, value);
+  } else {
+    std::fill_n(static_cast<uint32_t*>(to), kWarpSize, value);
+  }
 }
 
 void loadLane(const Issue& issue, uint32_t lane, const std::byte* from) {
@@ -152,27 +215,6 @@ void loadLane(const Issue& issue, uint32_t lane, const std::byte* from) {
 uint32_t storeLane(const Issue& issue, uint32_t lane, std::byte* to) {
   return withUnsigned(issue.step.elementBits,
                       [&]<typename T>(T) { return storeElements<T>(issue, lane, to); });
-}
-
-uint32_t combineLane(const Issue& issue, uint32_t lane, std::byte* at, ptx::AtomicFunction combine) {
-  const Step& step = issue.step;
-  std::array<std::byte, kSectorBytes> copy;
-  if (issue.warp.block.launch.sparesGlobalMemory &&
-      isSpared(issue, *findRegionNear(issue.warp.block, genericAddress(issue, lane)))) {
-    at = static_cast<std::byte*>(std::memcpy(copy.data(), at, issue.memory().bytes()));
-  }
-  return withUnsigned(issue.step.elementBits, [&]<typename T>(T) {
-    std::array<T, 8> old = {};
-    uint32_t changed = 0;
-    for (size_t i = 0; i < issue.memory().elements; ++i) {
-      old[i] = fetch<T>(at + i * sizeof(T));
-      const T b = issue.frame.read(step.sources[i + 1], lane);
-      const T c = issue.frame.read(step.sources.back(), lane);
-      changed |= replace<T>(at + i * sizeof(T), combine(old[i], b, c)) << (i * sizeof(T));
-    }
-    for (size_t i = 0; i < step.results.size(); ++i) issue.frame.write(step.results[i], lane, old[i]);
-    return changed;
-  });
 }
 
 }  // namespace tilegauge::gpu

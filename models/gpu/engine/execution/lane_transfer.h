@@ -9,12 +9,15 @@
 namespace tilegauge::gpu {
 
 void loadLanes(const Issue& issue, const Target& target);
-/// Returns the lanes that altered memory.
+/// These two return the lanes that altered memory.
 ptx::LaneMask storeLanes(const Issue& issue, const Target& target, ChangedBytes& changed);
+ptx::LaneMask combineLanes(const Issue& issue, const Target& target, ChangedBytes& changed);
+
+/// Loads one value into all lanes of `to`, which is as wide as the step's result.
+void broadcast(const Step& step, const std::byte* from, void* to);
 
 void loadLane(const Issue& issue, uint32_t lane, const std::byte* from);
-/// These two return the bytes that were altered.
+/// Returns the bytes that were altered.
 uint32_t storeLane(const Issue& issue, uint32_t lane, std::byte* to);
-uint32_t combineLane(const Issue& issue, uint32_t lane, std::byte* at, ptx::AtomicFunction combine);
 
 }  // namespace tilegauge::gpu

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "isa/ptx/analysis/written_parameters.h"
 #include "models/gpu/spec/arguments.h"
 
 namespace tilegauge::gpu {
@@ -11,7 +12,9 @@ std::map<const ptx::Variable*, uint64_t> passArguments(const KernelLaunch::Setti
                                                        const ptx::Function& entry, const Call& call) {
   const auto addressOfBuffer = [&](const std::string& name) { return setting.memory.buffer(name).address; };
   const auto placeMap = [&](const std::vector<std::byte>& map) {
-    return setting.memory.add("tensor map", ptx::Space::Global, map).address;
+    Region& region = setting.memory.add("tensor map", ptx::Space::Global, map);
+    region.isTensorMap = true;
+    return region.address;
   };
   const std::vector<std::vector<std::byte>> arguments =
       packArguments(entry, call, setting.buffers, addressOfBuffer, placeMap);
@@ -124,6 +127,15 @@ void KernelLaunch::abandonBlocks() {
   idleAll(blocks_, idleBlocks_);
   idleAll(clusters_, idleClusters_);
   idleAll(frames_, idleFrames_);
+}
+
+void KernelLaunch::guessWrittenBuffers() {
+  const auto parameters = findWrittenParameters(*plan.kernel);
+  if (!parameters) return;
+  std::vector<Region*> pointers;
+  for (const ptx::Variable* parameter : *parameters)
+    pointers.push_back(memory.regionNear(parameterAddresses.at(parameter)));
+  memory.expectWritesOnlyThrough(std::move(pointers));
 }
 
 Frame& KernelLaunch::takeFrame() {

@@ -50,6 +50,9 @@ class KernelLaunch final : public GridSource {
   /// Drops the resident blocks, wherever they are.
   void abandonBlocks();
 
+  /// Keeps no history of reads for the buffers that it does not seem to write.
+  void guessWrittenBuffers();
+
   Frame& takeFrame();
   void giveBack(Frame& frame) { idleFrames_.push_back(&frame); }
   const CodeRoutine* routineAt(uint64_t address) const;

@@ -41,7 +41,7 @@ void store(const Issue& issue, const Target& target) {
   if (!issue.warp.block.launch.checksValues) return;
   if (target.shape.isDense) storage.define(target.begin(), target.end());
   for (const uint32_t lane : Lanes(target.shape.isDense || storage.isAllDefined() ? 0 : lanes)) {
-    storage.define(target.offsetOf(lane), target.offsetOf(lane) + target.shape.bytes);
+    storage.defineBytes(target.offsetOf(lane), target.shape.bytes);
   }
   for (const uint32_t lane : Lanes(lanesStoringUndefined(issue) & lanes)) {
     storeUndefined(issue, lane, storage, target.offsetOf(lane), target.region.space == Space::Global);
@@ -70,18 +70,21 @@ void defineCombined(const Issue& issue, const Target& target, uint32_t lane, con
     storeUndefined(issue, lane, storage, offset, isGlobal);
 }
 
-void combine(const Issue& issue, const Target& target, DoubtfulReads& doubtful) {
-  const ptx::Instruction& instruction = *issue.step.instruction;
-  const ptx::AtomicFunction function =
-      target.region.space == Space::Shared ? instruction.combineShared : instruction.combine;
-  std::byte* data = target.region.storage.data();
-  ChangedBytes changed;
-  LaneMask altering = 0;
-  for (const uint32_t lane : Lanes(target.shape.lanes)) {
+/// Whether the atomic can do nothing to the checks but enter the history.
+bool isOnlyHistory(const Issue& issue, const Region& region) {
+  return issue.memory().elements == 1 && !passesKnowledge(issue, region) && region.storage.isAllDefined() &&
+         !issue.frame.undefined.any() && region.flights == nullptr &&
+         !issue.warp.block.launch.contested.isSealed();
+}
+
+void checkCombined(const Issue& issue, const Target& target, const ChangedBytes& changed, LaneMask altering,
+                   DoubtfulReads& doubtful) {
+  const bool isQuiet = isOnlyHistory(issue, target.region);
+  for (LaneMask left = target.shape.lanes; left != 0; left &= left - 1) {
+    if (isQuiet) left = joinAtomics(issue, target, left, altering);
+    if (left == 0) break;
+    const uint32_t lane = ptx::firstLane(left);
     const uint64_t offset = target.offsetOf(lane);
-    changed[lane] = combineLane(issue, lane, data + offset, function);
-    altering |= LaneMask{changed[lane] != 0} << lane;
-    if (!issue.warp.block.launch.checksValues) continue;
     observe(issue, lane, target.region, offset);
     checkReads(issue, target, ptx::laneBit(lane), doubtful);
     if (changed[lane] == 0 && target.region.storage.undefinedBytes(offset, target.shape.bytes) == 0) {
@@ -92,8 +95,36 @@ void combine(const Issue& issue, const Target& target, DoubtfulReads& doubtful) 
     defineCombined(issue, target, lane, doubtful);
     publish(issue, lane, target.region, offset);
   }
+}
+
+void combine(const Issue& issue, const Target& target, DoubtfulReads& doubtful) {
+  ChangedBytes changed;
+  const LaneMask altering = combineLanes(issue, target, changed);
+  if (issue.warp.block.launch.checksValues) checkCombined(issue, target, changed, altering, doubtful);
   watchLanes(issue, target, altering == 0 ? target.shape.lanes : 0);
   announce(issue, target, altering);
+}
+
+/// Lets the host fetch what the lanes will touch side by side, and what the next warp probably will.
+void warm(const Target& target) {
+  constexpr uint32_t kFewLines = 4;
+  Region& region = target.region;
+  if (region.sparse) return;
+  const std::byte* data = region.storage.data();
+  if (target.shape.lineCount <= kFewLines) {
+    const uint64_t bytes = target.end() - target.begin();
+    if (!target.shape.isDense || target.end() + bytes > region.storage.size()) return;
+    sim::warm(data + target.end(), bytes);
+    if (region.history.keepsReads()) region.history.warm(target.end(), bytes);
+    return;
+  }
+  // A small array stays in the host's cache.
+  constexpr uint64_t kSmallBytes = 64 << 10;
+  if (region.storage.size() <= kSmallBytes || !region.history.keepsReads()) return;
+  for (const uint32_t lane : Lanes(target.shape.lanes)) {
+    region.storage.warm(target.offsetOf(lane));
+    region.history.warm(target.offsetOf(lane), 1);
+  }
 }
 
 [[gnu::always_inline]] inline void record(const Issue& issue, const Target& target, Access& access,
@@ -113,8 +144,8 @@ void combine(const Issue& issue, const Target& target, DoubtfulReads& doubtful) 
   if (space != Space::Global) return;
   if (issue.step.action == Action::Load) counters.globalLoadSectors += shape.sectors;
   const uint64_t first = (target.region.physicalAddress + target.offset) / kLineBytes;
-  for (size_t i = 0; i < shape.lineCount; ++i)
-    lines.push_back({first + shape.lines[i].line, shape.lines[i].sectors});
+  for (const AccessShape::Line line : std::span(shape.lines).first(shape.lineCount))
+    lines.push_back({first + line.line, line.sectors});
   access.lineCount += shape.lineCount;
 }
 
@@ -175,6 +206,21 @@ void recordTarget(const Issue& issue, const Target& target, Access& access, std:
   record(issue, target, access, lines);
 }
 
+bool loadParameter(const Issue& issue, void* result, Access& access) {
+  KernelLaunch& launch = issue.warp.block.launch;
+  const Step& step = issue.step;
+  const uint64_t address = issue.frame.read(step.inputs[0], 0) + issue.memory().offset;
+  Region* region = launch.memory.regionNear(address);
+  if (region == nullptr || region->space != Space::Param || (address & (step.bytes - 1)) != 0) return false;
+  const auto offset = static_cast<int64_t>(address - region->address);
+  if (!region->holds(offset, offset + step.bytes)) return false;
+  ++launch.sequence;
+  const auto lanes = static_cast<uint8_t>(std::popcount(issue.active));
+  access = {.space = Space::Param, .lanes = lanes, .passes = 1, .collisions = lanes};
+  broadcast(step, region->storage.data() + offset, result);
+  return true;
+}
+
 void accessMemory(const Issue& issue, Access& access, std::vector<LineAccess>& lines) {
   KernelLaunch& launch = issue.warp.block.launch;
   const Action action = issue.step.action;
@@ -196,6 +242,7 @@ void accessMemory(const Issue& issue, Access& access, std::vector<LineAccess>& l
     left &= ~target.shape.lanes;
     record(issue, target, access, lines);
     if (!issue.step.movesValues) continue;
+    if (target.region.space == Space::Global) warm(target);
     if (action == Action::Load) {
       load(issue, target, doubtful);
     } else if (action == Action::Store) {

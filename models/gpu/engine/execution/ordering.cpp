@@ -88,8 +88,11 @@ sim::Stamp firstStampOf(const Issue& issue) {
 
 Viewpoints::Viewpoints(const Issue& issue) : order_(issue.warp.order), first_(firstStampOf(issue)) {
   const Block& block = issue.warp.block;
-  view_ = {
-      first_, block.floor, std::max(block.floor, order_.floor), {&order_.known.seen}, issue.step.observes};
+  view_ = {first_,
+           block.floor,
+           std::max(block.floor, order_.floor),
+           {unlessEmpty(order_.known.seen)},
+           issue.step.observes};
 }
 
 bool Viewpoints::hasAcquired(uint32_t lane, sim::Stamp write) const {
@@ -199,6 +202,12 @@ void fence(const Issue& issue, bool acquires, bool releases) {
     Knowledge& own = order.ofLane(lane);
     release(own, own.seen | common | clockOf(warp, Reach::Agent, time, lane), scope);
   }
+}
+
+bool passesKnowledge(const Issue& issue, const Region& region) {
+  const WarpOrder& order = issue.warp.order;
+  if (order.lanes != nullptr || !order.known.releasedToBlock.isEmpty()) return true;
+  return issue.step.observes && !(region.released.empty() && issue.warp.block.released.empty());
 }
 
 void observe(const Issue& issue, uint32_t lane, Region& region, uint64_t offset) {

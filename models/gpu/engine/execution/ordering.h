@@ -55,7 +55,7 @@ class Viewpoints {
 
   const sim::Viewpoint& of(uint32_t lane) {
     view_.self = first_.plusAgents(lane);
-    if (order_.lanes != nullptr) view_.clocks[1] = &(*order_.lanes)[lane].seen;
+    if (order_.lanes != nullptr) view_.clocks[1] = unlessEmpty((*order_.lanes)[lane].seen);
     return view_;
   }
 
@@ -64,6 +64,8 @@ class Viewpoints {
   bool hasFenced(uint32_t lane, sim::Stamp write, ptx::Proxy proxy) const;
 
  private:
+  static const sim::Clock* unlessEmpty(const sim::Clock& clock) { return clock.isEmpty() ? nullptr : &clock; }
+
   const WarpOrder& order_;
   sim::Stamp first_;
   sim::Viewpoint view_;
@@ -85,6 +87,8 @@ void fenceProxy(const Issue& issue, ptx::Proxy proxy);
 
 /// A fence, or the releasing half of an atomic write.
 void fence(const Issue& issue, bool acquires, bool releases);
+/// False if `observe` and `publish` are sure to do nothing for the atomic.
+bool passesKnowledge(const Issue& issue, const Region& region);
 /// The ordering that one lane's atomic or volatile read, or write, carries.
 void observe(const Issue& issue, uint32_t lane, Region& region, uint64_t offset);
 void publish(const Issue& issue, uint32_t lane, Region& region, uint64_t offset);

@@ -61,6 +61,7 @@ struct Region {
   uint64_t physicalAddress = 0;
   /// For a buffer, so that findings can give an index.
   uint32_t elementBytes = 0;
+  bool isTensorMap = false;
   bool isHeap = false;
   bool isFreed = false;
   /// Of shared memory. Where other blocks can reach it, a barrier of its own block settles nothing.

@@ -8,8 +8,6 @@
 namespace tilegauge::gpu {
 namespace {
 
-/// A loop with no atomic or volatile read seldom spins. A prime, so that nested loops each get their turn.
-constexpr uint32_t kPlainTripsBetweenProbes = 1021;
 constexpr uint32_t kMostTripsToSkip = 32;
 constexpr uint32_t kMostInnerTrips = 100'000;
 constexpr size_t kMostWatches = 4096;
@@ -55,6 +53,7 @@ void await(Warp& warp, const std::vector<Watch>& watches, ptx::LaneMask lanes) {
 }
 
 bool idlesThroughBarriers(const Warp& warp) {
+  if (!warp.hasStarted) return false;
   if (warp.lanesIn(Path::State::Asleep) == warp.alive) return true;
   const auto& probe = warp.spin.probe;
   return probe && probe->idleTrips >= 2 && probe->blockChanges == warp.block.changes &&
@@ -127,7 +126,8 @@ bool fallsAsleep(Warp& warp, const Path& path) {
     spin.probe.reset();
   }
   if (!segments[path.segment].polls) {
-    if (++spin.plainTrips % kPlainTripsBetweenProbes == 0) startProbe(warp, path);
+    spin.plainTrips = (spin.plainTrips + 1) % Spin::kPlainTripsBetweenProbes;
+    if (spin.plainTrips == 0) startProbe(warp, path);
   } else if (spin.tripsToSkip == 0) {
     startProbe(warp, path);
   } else {

@@ -44,12 +44,23 @@ struct Spin {
     bool sawBarrier = false;
   };
 
+  /// A loop with no atomic or volatile read seldom spins. A prime, so that nested loops each get their turn.
+  static constexpr uint32_t kPlainTripsBetweenProbes = 1021;
+
+  /// Counts a trip that needs no more attention than that. For any other, call `fallsAsleep`.
+  bool passesUnwatched(const CodeSegment& header) {
+    if (probe || header.polls || plainTrips + 1 == kPlainTripsBetweenProbes) return false;
+    ++plainTrips;
+    return true;
+  }
+
   std::optional<Probe> probe;
+  /// Since the last probe of such a loop.
+  uint32_t plainTrips = 0;
   std::vector<Slot> registers;
   std::vector<Watch> thisTrip;
   std::vector<Watch> lastTrip;
   std::vector<Watch> awaited;
-  uint32_t plainTrips = 0;
   /// A polling loop that keeps making progress is looked at less and less often.
   uint32_t misses = 0;
   uint32_t tripsToSkip = 0;

@@ -30,9 +30,11 @@ class SystemCall {
     if (const std::string message = text(0); message.starts_with(kBoundsAssertion)) {
       launch_.reporter.fault("out-of-bounds", issue_, lane_, message.substr(kBoundsAssertion.size()));
     }
+    // MLIR's lowering gives this where it has no name.
+    const std::string function = text(3) == "(unknown)" ? "" : ", in " + text(3);
     launch_.reporter.fault("gpu.assertion", issue_, lane_,
-                           fmt::format("fails the assertion `{}` at {}:{}, in {}", text(0), text(1),
-                                       static_cast<uint32_t>(argument(2)), text(3)));
+                           fmt::format("fails the assertion `{}` at {}:{}{}", text(0), text(1),
+                                       static_cast<uint32_t>(argument(2)), function));
   }
 
   void allocate() {

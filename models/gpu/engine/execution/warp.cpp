@@ -1,25 +1,31 @@
 #include "models/gpu/engine/execution/warp.h"
 
 #include <algorithm>
-#include <tuple>
 
 #include "models/gpu/engine/execution/launch.h"
 
 namespace tilegauge::gpu {
 
-void Warp::start(Frame& entry) {
-  alive = entry.lanes;
+void Warp::reset(ptx::LaneMask lanes) {
+  alive = lanes;
   paths.clear();
-  order = {};
-  spin = {};
   if (block.launch.isAsynchronous) async = std::make_unique<WarpAsync>();
   holdsAccumulators = false;
-  instructions = 0;
-  turns = 0;
-  selfishTrips = 0;
   isBlocked = false;
   hasArrived = false;
   hasExited = false;
+  hasStarted = false;
+}
+
+void Warp::start() {
+  hasStarted = true;
+  order = {};
+  spin = {};
+  instructions = 0;
+  turns = 0;
+  selfishTrips = 0;
+  Frame& entry = block.launch.takeFrame();
+  entry.enter(block.launch.code, block.launch.code.routines.front(), alive);
   jump({.frame = &entry, .lanes = alive}, entry.routine->firstSegment);
 }
 
@@ -38,24 +44,14 @@ void Warp::place(const Path& path) {
 }
 
 void Warp::jump(Path path, uint32_t segment) {
-  const CodeSegment& target = block.launch.code.segments[segment];
-  // Lanes that come round a loop wait at its end for those still in its body.
-  path.isAtLatch = target.place.isHeader() && target.place.rank <= path.rank;
-  path.rank = path.isAtLatch ? target.place.latch : target.place.rank;
-  path.segment = segment;
-  path.step = target.firstStep;
-  path.state = Path::State::Ready;
+  path.moveTo(segment, block.launch.code.segments[segment]);
   place(path);
 }
 
 std::optional<Path> Warp::takeReady() {
-  const auto precedence = [](const Path& path) {
-    return std::tuple(path.turn, ~path.frame->depth, path.rank, path.step);
-  };
   Path* best = nullptr;
   for (Path& path : paths) {
-    if (path.state == Path::State::Ready && (best == nullptr || precedence(path) < precedence(*best)))
-      best = &path;
+    if (path.state == Path::State::Ready && (best == nullptr || path.precedes(*best))) best = &path;
   }
   if (best == nullptr) return std::nullopt;
   const Path taken = *best;

@@ -2,6 +2,8 @@
 
 #include <span>
 
+#include "sim/progress.h"
+
 namespace tilegauge::gpu {
 namespace {
 
@@ -56,8 +58,8 @@ Probe::Result Probe::run(uint64_t cluster, const Observer& observe, uint64_t mos
 }
 
 bool Probe::advance(Resident& block, uint32_t warp, const Observer& observe) {
-  if (++stretches_ % kStretchesUnasked == 0 && launch_.options.proceed && !launch_.options.proceed({}))
-    throw Interrupted();
+  if (++stretches_ % kStretchesUnasked == 0)
+    sim::Progress(launch_.options, launch_.number, 0).report(0, 0, 0);
   // The cost stands in for the clock, so that a loop that waits for some time ends.
   const WarpState state = block.source->advance(warp, result_.cost, true, trace_);
   block.canRun[warp] = state == WarpState::Running || state == WarpState::NeedsTurn;

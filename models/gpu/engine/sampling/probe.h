@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <functional>
 #include <vector>
 
@@ -24,12 +23,10 @@ class Probe {
     bool hasFailed = false;
   };
 
-  /// Thrown by `run` when the launch's `Options::proceed` says no.
-  class Interrupted : public std::exception {};
-
   /// Nothing else may use the launch.
   explicit Probe(KernelLaunch& launch);
 
+  /// Throws sim::Interrupted if the launch's `Options::proceed` says no.
   Result run(uint64_t cluster, const Observer& observe, uint64_t mostCost = ~uint64_t{0});
   /// So far, in the run that is calling its observer.
   uint64_t cost() const { return result_.cost; }

@@ -10,6 +10,7 @@
 #include "isa/ptx/analysis/live_ranges.h"
 #include "models/gpu/engine/sampling/selection.h"
 #include "models/gpu/engine/sampling/survey.h"
+#include "sim/progress.h"
 
 namespace tilegauge::gpu {
 namespace {
@@ -126,7 +127,7 @@ Sampling planSampling(const KernelLaunch::Setting& setting, const Candidate& can
   Sampling sampling;
   try {
     sampling = choose(launch, layout, candidate.feedsLaterPath, budget);
-  } catch (const Probe::Interrupted&) {
+  } catch (const sim::Interrupted&) {
     sampling.isInterrupted = true;
   }
   setting.memory.forgetAccesses();

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -30,10 +31,14 @@ RC_GTEST_PROP(AccessShape, AgreesWithCountingEveryByte, ()) {
   AccessPattern pattern = {.lanes = *rc::gen::arbitrary<uint32_t>() | 1,
                            .bytes = static_cast<uint16_t>(bytes)};
   pattern.phase = *rc::gen::inRange(0, 128 / bytes) * bytes;
+  const int reach = *rc::gen::element(3, 200);
   std::set<int> sectors;
+  std::map<int, int> lanesByAddress;
+  int collisions = 0;
   std::map<int, std::map<int, std::set<int>>> wordsByPartAndBank;
   for (const uint32_t lane : ptx::Lanes(pattern.lanes)) {
-    pattern.deltas[lane] = lane == 0 ? 0 : *rc::gen::inRange(-200, 200) * bytes;
+    pattern.deltas[lane] = lane == 0 ? 0 : *rc::gen::inRange(-reach, reach) * bytes;
+    collisions = std::max(collisions, ++lanesByAddress[pattern.deltas[lane]]);
     for (int byte = 0; byte < bytes; ++byte) {
       const int address = 4096 + pattern.phase + pattern.deltas[lane] + byte;
       sectors.insert(address / 32);
@@ -49,6 +54,13 @@ RC_GTEST_PROP(AccessShape, AgreesWithCountingEveryByte, ()) {
   const AccessShape shape = shapeOf(pattern);
   RC_ASSERT(shape.sectors == sectors.size());
   RC_ASSERT(shape.bankConflicts == conflicts);
+  RC_ASSERT(shape.addresses == lanesByAddress.size());
+  RC_ASSERT(shape.collisions == collisions);
+  std::set<int> ofLines;
+  for (const AccessShape::Line line : std::span(shape.lines).first(shape.lineCount)) {
+    for (const uint32_t sector : ptx::Lanes(line.sectors)) ofLines.insert(4096 / 32 + 4 * line.line + sector);
+  }
+  RC_ASSERT(ofLines == sectors);
 }
 
 }  // namespace

@@ -162,6 +162,17 @@ TEST(GpuTimeline, ShowsOneRunOfAKernelThatRunsSeveralTimes) {
   }
 }
 
+TEST(GpuTimeline, AndTheProfileAreOfTheOptimisedKernelIfAnErrorLetsTheRunEnd) {
+  const TestKernel kernel = looping(3, 2);
+  Executable executable = kernel.executable();
+  executable.programs[0].unoptimized = edited(looping(9, 2), "[%mine], %r1", "[%out], %i").text();
+  Summary summary;
+  const sim::Outcome outcome = simulate(h100(), executable, {.timeline = &summary});
+  EXPECT_EQ(outcome.verdict.findings.at(0).rule, "data-race");
+  EXPECT_EQ(outcome.calls[0].profile.cycles, run(kernel).outcome.calls[0].profile.cycles);
+  EXPECT_THAT(summary.calls, ElementsAre(outcome.calls[0].profile.cycles));
+}
+
 TEST(GpuTimeline, HasTheTensorCoreAndTheCopyEngineWhereTheyWork) {
   Summary summary;
   watched({.body = R"(
@@ -216,7 +227,7 @@ sim::Outcome interruptedAt(size_t question, const Executable& executable, std::v
 }
 
 TEST(GpuProgress, RisesThroughEachCall) {
-  Executable executable = looping(2, 5000).executable();
+  Executable executable = looping(1, 4000, 32).executable();
   executable.calls.push_back(executable.calls[0]);
   std::vector<sim::Advance> asked;
   const sim::Outcome outcome = interruptedAt(SIZE_MAX, executable, asked);
@@ -227,7 +238,7 @@ TEST(GpuProgress, RisesThroughEachCall) {
               std::tuple(asked[i].call, asked[i].cycles, asked[i].share));
   }
   EXPECT_THAT(asked.back(), testing::FieldsAre(1, 2, testing::Le(outcome.calls[1].profile.cycles),
-                                               testing::Optional(testing::Gt(0.8))));
+                                               testing::Optional(testing::Gt(0.5))));
 }
 
 TEST(GpuProgress, EndsAnEndlessKernelWithTheProfileSoFar) {
