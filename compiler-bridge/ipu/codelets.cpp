@@ -78,6 +78,12 @@ FuncOp makeEntry(FuncOp function, const ipu::Codelet& codelet) {
 }
 
 core::Program programOf(FuncOp function, const ipu::Codelet& codelet) {
+  // Each lowering makes a table of its module's symbols, so a function that needs no other is lowered alone.
+  const mlir::OwningOpRef<mlir::ModuleOp> alone = mlir::ModuleOp::create(function.getLoc());
+  if (const auto uses = mlir::SymbolTable::getSymbolUses(function); uses && uses->empty()) {
+    function = function.clone();
+    alone.get().push_back(function);
+  }
   const mlir::OwningOpRef<FuncOp> entry = makeEntry(function, codelet);
   WorkerHooks hooks(entry.get(), function.getName());
   core::Program program = lowerCore(entry.get().getBody(), hooks);

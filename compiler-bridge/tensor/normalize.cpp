@@ -94,7 +94,7 @@ void dropResultCasts(mlir::func::FuncOp function) {
 
 }  // namespace
 
-SmallVector<unsigned> normalize(mlir::func::FuncOp function, Flatten flatten) {
+SmallVector<unsigned> normalize(mlir::func::FuncOp function) {
   function.getContext()
       ->loadDialect<arith::ArithDialect, linalg::LinalgDialect, mlir::math::MathDialect, scf::SCFDialect,
                     tensor::TensorDialect, mlir::vector::VectorDialect>();
@@ -109,11 +109,13 @@ SmallVector<unsigned> normalize(mlir::func::FuncOp function, Flatten flatten) {
   dropResultCasts(function);
   runPipeline(function, "resolve-shaped-type-result-dims,lower-affine,canonicalize");
   requireSupported(function);
-  while (flatten && flatten(function)) runPipeline(function, "canonicalize,cse");
+  return written;
+}
 
+void finishNormalizing(mlir::func::FuncOp function, Flatten flatten) {
+  while (flatten && flatten(function)) runPipeline(function, "canonicalize,cse");
   function.walk(zeroCopiedEmpties);
   separateResults(function);
-  return written;
 }
 
 }  // namespace tilegauge::compiler

@@ -91,8 +91,15 @@ void Placement::releaseSince(size_t mark) {
 }
 
 std::string Placement::addBuffer(const std::string& stem, Buffer buffer) {
-  std::string name;
-  while (name.empty() || buffers_.contains(name)) name = fmt::format("_{}.{}", stem, nextNumber_[stem]++);
+  const auto nameOf = [&](size_t number) { return fmt::format("_{}.{}", stem, number); };
+  // Earlier calls have taken a run of numbers, which is passed in long strides.
+  size_t& next = nextNumber_[stem];
+  while (buffers_.contains(nameOf(next))) {
+    size_t stride = 1;
+    while (buffers_.contains(nameOf(next + 2 * stride - 1))) stride *= 2;
+    next += stride;
+  }
+  std::string name = nameOf(next++);
   buffers_.emplace(name, std::move(buffer));
   return name;
 }

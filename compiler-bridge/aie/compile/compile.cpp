@@ -6,11 +6,12 @@
 #include "compiler-bridge/aie/tiling/flatten.h"
 #include "compiler-bridge/aie/tiling/run_nest.h"
 #include "compiler-bridge/aie/tiling/updates.h"
-#include "compiler-bridge/design.h"
+#include "compiler-bridge/aie_compiler.h"
 #include "compiler-bridge/frontend/diagnostics.h"
 #include "compiler-bridge/frontend/entries.h"
 #include "compiler-bridge/frontend/parsed.h"
 #include "compiler-bridge/tensor/bound_function.h"
+#include "compiler-bridge/tensor/memo.h"
 #include "compiler-bridge/tensor/nests/gathers.h"
 #include "compiler-bridge/tensor/schedule.h"
 #include "isa/base/error.h"
@@ -97,14 +98,28 @@ std::string printDesign(const Source& source, const Call& call, const aie::Spec&
 
 }  // namespace
 
+std::vector<aie::Design> AieCompiler::compile(const Source& source, const Invocation& invocation,
+                                              const Choices& choices, Buffers& buffers) {
+  // An entry that is called once is not worth the keys.
+  const bool repeats = !called_.emplace(&source, invocation.call.entry).second;
+  const auto designOf = [&](const ArrayProgram& program) {
+    if (!repeats) return lowerToDesign(program, spec_);
+    const std::string key = bytecodeOf(program.module.get());
+    if (!designs_.contains(key)) designs_.emplace(key, lowerToDesign(program, spec_));
+    aie::Design design = designs_.at(key);
+    for (auto [host, name] : llvm::zip(design.hostBuffers, program.buffers)) host.name = name;
+    return design;
+  };
+  std::vector<aie::Design> designs;
+  Lowering(source, invocation, spec_, choices, buffers)
+      .buildDesigns(
+          [&](const std::string&, const ArrayProgram& program) { designs.push_back(designOf(program)); });
+  return designs;
+}
+
 std::vector<aie::Design> compileForAie(const Source& source, const Invocation& invocation,
                                        const aie::Spec& spec, const Choices& choices, Buffers& buffers) {
-  std::vector<aie::Design> designs;
-  Lowering(source, invocation, spec, choices, buffers)
-      .buildDesigns([&](const std::string&, const ArrayProgram& program) {
-        designs.push_back(lowerToDesign(program, spec));
-      });
-  return designs;
+  return AieCompiler(spec).compile(source, invocation, choices, buffers);
 }
 
 void printAieStage(const Source& source, const Invocation& invocation, const aie::Spec& spec,

@@ -118,12 +118,17 @@ int64_t residentBytes(Operation* op, const ValueSet& stored) {
 
 void runResident(Array& array, Operation* op) {
   // The values inside the op never leave the core, so their places need no buffers.
-  Buffers buffers = array.placement().buffers();
+  Buffers buffers;
   Placement inside(buffers);
+  const auto share = [&](Value value) {
+    const Place place = array.placement().of(value);
+    buffers.insert(*array.placement().buffers().find(place.buffer));
+    inside.assign(value, place);
+  };
   for (const Value value : storedSourcesOf(op, array.stored())) {
-    if (sizeOf(value) > 0) inside.assign(value, array.placement().of(value));
+    if (sizeOf(value) > 0) share(value);
   }
-  for (const Value value : op->getResults()) inside.assign(value, array.placement().of(value));
+  llvm::for_each(op->getResults(), share);
   ResidentCode code(op, array.stored(), inside);
   if (code.bytes() > capacityOfCore(array.spec())) {
     unsupported(op,

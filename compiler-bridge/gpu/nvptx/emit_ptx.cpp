@@ -15,6 +15,7 @@
 #include "compiler-bridge/gpu/nvptx/arithmetic.h"
 #include "compiler-bridge/gpu/nvptx/collectives.h"
 #include "compiler-bridge/gpu/nvptx/lower.h"
+#include "compiler-bridge/tensor/memo.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -84,9 +85,10 @@ std::string lowerToPtx(mlir::gpu::GPUModuleOp original, uint32_t computeCapabili
 }
 
 std::string emitPtx(mlir::gpu::GPUModuleOp module, uint32_t computeCapability) {
-  return runIsolated({toLocation(module.getLoc()), "the lowering to PTX"},
-                     [&] { return Reply{lowerToPtx(module, computeCapability, Optimization::Full)}; })
-      .front();
+  const auto lower = [&] { return Reply{lowerToPtx(module, computeCapability, Optimization::Full)}; };
+  return memoized(*module.getContext(), fmt::format("sm_{} {}", computeCapability, bytecodeOf(module)), [&] {
+    return runIsolated({toLocation(module.getLoc()), "the lowering to PTX"}, lower).front();
+  });
 }
 
 }  // namespace tilegauge::compiler

@@ -61,6 +61,19 @@ double elementsCarriedBy(Operation* op) {
   return carried;
 }
 
+/// Not all of the workload's, which each call would copy.
+Buffers buffersOf(const Invocation& invocation, const Buffers& all) {
+  Buffers own;
+  const auto take = [&](const std::string& name) {
+    if (const auto found = all.find(name); found != all.end()) own.insert(*found);
+  };
+  for (const Argument& argument : invocation.call.arguments) {
+    if (const auto* pointer = std::get_if<Argument::Pointer>(&argument.value)) take(pointer->buffer);
+  }
+  llvm::for_each(invocation.results, take);
+  return own;
+}
+
 /// One invocation on its way from linalg to a graph.
 class Lowering : DispatchSink {
  public:
@@ -70,8 +83,8 @@ class Lowering : DispatchSink {
         choices_(choices),
         costs_(costsFor(choices)),
         where_(invocation.call.location),
-        host_(buffers),
-        buffers_(buffers),
+        host_(buffersOf(invocation, buffers)),
+        buffers_(host_),
         placement_(buffers_) {
     checkChoices(choices, where_);
     bound_ = bindFunction(source, invocation, buffers_, placement_);
@@ -109,13 +122,24 @@ class Lowering : DispatchSink {
         if (!isGiven(input)) continue;
         device_->requireRoom(placement_.of(input), dispatch.root()->getLoc());
         device_->addReader(placement_.of(input));
-        live_.insert(input);
+        if (unread_.insert(input).second) unreadBytes_ += bytesInPlace(input);
       }
     }
   }
 
+  int64_t bytesInPlace(Value value) {
+    const Place place = placement_.of(value);
+    return place.size * bytesOf(place.element);
+  }
+
   void run(const Dispatch& dispatch) override {
-    device_->keepOnly(llvm::map_to_vector(live_, [&](Value value) { return placement_.of(value); }));
+    for (const Value input : dispatch.inputs) {
+      if (!unread_.erase(input)) continue;
+      unreadBytes_ -= bytesInPlace(input);
+      live_.insert(input);
+    }
+    device_->keepOnly(llvm::map_to_vector(live_, [&](Value value) { return placement_.of(value); }),
+                      unreadBytes_);
     compute(dispatch);
     for (const Dispatch::Member& member : dispatch.members) {
       if (member.escapes) live_.insert(member.value);
@@ -171,15 +195,18 @@ class Lowering : DispatchSink {
   const Choices& choices_;
   FusionCosts costs_;
   Location where_;
-  const Buffers& host_;
+  const Buffers host_;
   Buffers buffers_;
   Placement placement_;
   BoundFunction bound_;
   Partition partition_;
   std::optional<Device> device_;
   llvm::DenseMap<Value, const Dispatch*> lastReaders_;
-  /// The stored values that take room on the tiles, or will.
+  /// The stored values that take room on the tiles.
   llvm::SetVector<Value> live_;
+  /// The arguments and constants that will, once a dispatch reads them.
+  ValueSet unread_;
+  int64_t unreadBytes_ = 0;
 };
 
 }  // namespace

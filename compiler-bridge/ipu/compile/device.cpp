@@ -94,9 +94,8 @@ Distributed Device::allocate(const std::string& name, const Place& place, Grid g
   return {variable, std::move(grid)};
 }
 
-void Device::keepOnly(ArrayRef<Place> places) {
+void Device::keepOnly(ArrayRef<Place> places, int64_t unplacedBytes) {
   std::vector<uint32_t> variables;
-  int64_t unplacedBytes = 0;
   for (const Place& place : places) {
     if (const auto found = placed_.find(keyOf(place)); found != placed_.end()) {
       variables.push_back(found->second.variable);

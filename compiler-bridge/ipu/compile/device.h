@@ -58,8 +58,8 @@ class Device : public NestRunner {
   const Distributed& of(const Place& place);
   void bind(const Place& place, Distributed data) { placed_[keyOf(place)] = std::move(data); }
   Distributed allocate(const std::string& name, const Place& place, Grid grid);
-  /// Only those places take room from here on.
-  void keepOnly(ArrayRef<Place> places);
+  /// Only those places take room from here on, and so many bytes that have yet to be laid out.
+  void keepOnly(ArrayRef<Place> places, int64_t unplacedBytes);
 
   /// The function takes flat memrefs first, one for each direction.
   uint32_t addCodelet(mlir::OwningOpRef<mlir::func::FuncOp> function, const std::string& name,
