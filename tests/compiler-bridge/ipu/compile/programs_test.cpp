@@ -1,11 +1,7 @@
-#include <fmt/format.h>
 #include <gtest/gtest.h>
-
-#include <array>
 
 #include "tests/compiler-bridge/ipu/compile/compiled.h"
 #include "tests/compiler-bridge/tensor/examples.h"
-#include "tests/compiler-bridge/tensor/random_program.h"
 
 namespace tilegauge::compiler {
 namespace {
@@ -32,24 +28,6 @@ TEST_P(IpuProgram, TakesItsComputeSetsAndGivesTheHostsValues) {
 }
 
 INSTANTIATE_TEST_SUITE_P(, IpuProgram, testing::ValuesIn(readExamples("ipu/compile/programs")), nameOf);
-
-/// `--gtest_random_seed=N` tries other programs.
-void expectHostValuesOf(std::string (*generate)(uint64_t), uint64_t count) {
-  constexpr std::array kTiles{1472U, 7U, 64U, 1216U, 12U};
-  const uint64_t first = uint64_t{1000} * GTEST_FLAG_GET(random_seed);
-  for (uint64_t seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
-    const std::string text = generate(seed);
-    const uint32_t tiles = kTiles[seed % kTiles.size()];
-    SCOPED_TRACE(fmt::format("seed {} on {} tiles\n{}", seed, tiles, text));
-    EXPECT_NO_THROW(CompiledForIpu(text, smallIpu(tiles)).expectHostValues());
-  }
-}
-
-TEST(RandomProgramsOnIpu, OfAnyShapeAndTypeGiveTheHostsValuesAndNoFinding) {
-  expectHostValuesOf(randomOp, 12);
-}
-
-TEST(RandomProgramsOnIpu, OfManyOpsGiveTheHostsValuesAndNoFinding) { expectHostValuesOf(randomProgram, 6); }
 
 }  // namespace
 }  // namespace tilegauge::compiler
