@@ -27,13 +27,17 @@ def figures(tool: pathlib.Path) -> Iterator[Figure]:
         if (folder / ".1").read_bytes() != (folder / ".2").read_bytes():
             sys.exit("the report depends on the number of jobs")
     detail = f"{one.wall:.2f} s against {two.wall:.2f} s"
-    yield Figure(f"Batch of {count} matmuls, two cores", one.wall / two.wall, "x one", at_least=1.6, detail=detail)
+    yield Figure(
+        f"Batch of {count} matmuls, two cores", one.wall / two.wall, "x one", at_least=1.6, detail=detail
+    )
 
     count = 200
     with scratch({f"{i:03}.json": sgemm(TILE) for i in range(count)}) as folder:
         each = 1000 * cost_of([tool, "run", "."], folder).cpu / count
         alone = 1000 * cost_of([tool, "run", "000.json"], folder, 5).cpu
-    yield Figure(f"One small PTX input among {count}", each, "ms", detail=f"{alone:.1f} ms alone, in CPU time")
+    yield Figure(
+        f"One small PTX input among {count}", each, "ms", detail=f"{alone:.1f} ms alone, in CPU time"
+    )
 
 
 if __name__ == "__main__":

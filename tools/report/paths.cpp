@@ -32,9 +32,7 @@ fs::path commonFolder(const std::vector<std::string>& paths) {
   fs::path common;
   for (const std::string& path : paths) {
     const fs::path folder = fs::path(path).lexically_normal().parent_path();
-    const auto end = &path == paths.data()
-                         ? folder.end()
-                         : std::mismatch(folder.begin(), folder.end(), common.begin(), common.end()).first;
+    const auto end = &path == paths.data() ? folder.end() : std::ranges::mismatch(folder, common).in1;
     fs::path shared;
     for (auto part = folder.begin(); part != end; ++part) shared /= *part;
     common = shared;

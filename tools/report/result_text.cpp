@@ -135,7 +135,7 @@ std::string toText(const Result& result) {
     part.inputs = {result.name()};
     return part;
   };
-  const std::string text = result.line == 0 ? toText(*result.report) : toText(named(*result.report));
+  std::string text = result.line == 0 ? toText(*result.report) : toText(named(*result.report));
   if (!result.baseline || !result.baseline->cycles) return text;
   return text + section("Baseline", {fmt::format("{} cycles; this run: {}", grouped(*result.baseline->cycles),
                                                  standingOf(result))});

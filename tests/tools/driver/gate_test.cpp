@@ -4,6 +4,7 @@
 
 #include "isa/base/machine_file.h"
 #include "tests/tools/driver/programs.h"
+#include "tools/driver/equiv/equiv.h"
 #include "tools/driver/family/model.h"
 #include "tools/driver/gate/baseline.h"
 #include "tools/driver/gate/runner.h"
@@ -58,6 +59,28 @@ TEST_F(Gate, ACrashEndsOneInputOnly) {
   performAll({{{"w.json"}}, {{"gone.json"}}, {{"invalid.mlir"}}}, request, {.jobs = 2},
              [&](const Result& result) { statuses.push_back(result.status()); });
   EXPECT_THAT(statuses, ElementsAre(Status::Crashed, Status::BadInput, Status::Wrong));
+}
+
+TEST_F(Gate, ACheckpointHasTheTimeBeforeTheHostIsAsked) {
+  std::vector<std::pair<std::string, bool>> seen;
+  const auto note = [&](const Report& soFar, std::string_view next) {
+    seen.emplace_back(next, soFar.timing.has_value());
+  };
+  Job({"add.mlir"}, {.machine = "h100", .checkpoint = note}).run();
+  EXPECT_THAT(seen, ElementsAre(Pair("compiling", false), Pair("comparing values", true),
+                                Pair("comparing values with the host reference", true)));
+}
+
+TEST_F(Gate, ARunThatMayNotProceedIsPartialOnEachFamily) {
+  for (const char* name : {"dot/workload.json", "aie-scale/workload.json", "ipu-qr/workload.json"}) {
+    const Input input{std::string(kExamples) + name};
+    const Options options{.proceed = [](const sim::Advance&) { return false; }};
+    const driver::Run run = Job(input, options).run();
+    EXPECT_EQ(Result{.report = run.report}.status(), Status::Interrupted) << name;
+    EXPECT_TRUE(run.report.timing && run.report.comparisons.empty() && run.buffers.empty()) << name;
+    EXPECT_EQ(Result{.report = Equiv(input, input, {.both = options}).test()}.status(), Status::Interrupted)
+        << name;
+  }
 }
 
 TEST_F(Gate, TheModelFollowsValuesAndNotWords) {

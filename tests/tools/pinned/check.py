@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Holds the cycle counts of each family to the revision of its model.
 
-Users' baselines trust that the same `model` gives the same cycles. So a change that moves a count has to raise
-the family's revision in tools/driver/family/model.cpp, and only then will --update pin the new counts.
+Users' baselines trust that the same `model` gives the same cycles. So a change that moves a count has to
+raise the family's revision in tools/driver/family/model.cpp, and only then will --update pin the new counts.
 """
 
 import argparse

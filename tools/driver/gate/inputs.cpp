@@ -101,7 +101,8 @@ class Survey {
     std::error_code error;
     // A pipe can be read only once.
     if (!isJson(path) || !fs::is_regular_file(path, error)) return;
-    if (fs::file_size(path, error) > kLargeBytes && !(kinds_[path] = kindOfLarge(path)).empty()) return;
+    kinds_[path] = fs::file_size(path, error) > kLargeBytes ? kindOfLarge(path) : "";
+    if (!kinds_[path].empty()) return;
     try {
       const Json json = Json::parse(readFile(path, Json::kMaxFileBytes), path);
       const std::string& kind = kinds_[path] = kindOf(json);

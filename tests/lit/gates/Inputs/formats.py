@@ -9,7 +9,7 @@ import urllib.parse
 from typing import Any
 from xml.etree import ElementTree
 
-NAME = b"=a <b> & \"c\" ]]> [d](e) \x01\x1b\n\xff\xef\xbf\xbf %41#?\xc3\xa9.json"
+NAME = b'=a <b> & "c" ]]> [d](e) \x01\x1b\n\xff\xef\xbf\xbf %41#?\xc3\xa9.json'
 RACE = pathlib.Path(__file__).resolve().parents[4] / "configs/examples/race"
 
 
@@ -46,11 +46,15 @@ assert odd.get("name", "").startswith('suite/=a <b> & "c" ]]> [d](e) \\x01\\x1b\
 assert (odd[0].tag, odd[0].get("type")) == ("failure", "value-mismatch")
 assert (malformed[0].tag, malformed[0].get("type")) == ("error", "bad-input")
 assert "smooth.cu:7" in (race[0].text or "")
-assert json.loads(pathlib.Path("out/r.json").read_text(encoding="ascii"))["inputs"][2].startswith("suite/=a <b>")
+assert json.loads(pathlib.Path("out/r.json").read_text(encoding="ascii"))["inputs"][2].startswith(
+    "suite/=a <b>"
+)
 
 rules = sarif["tool"]["driver"]["rules"]
 for rule in rules:
-    assert 0 < len(rule["shortDescription"]["text"]) <= 1024 and 0 < len(rule["fullDescription"]["text"]) <= 1024
+    assert (
+        0 < len(rule["shortDescription"]["text"]) <= 1024 and 0 < len(rule["fullDescription"]["text"]) <= 1024
+    )
     assert rule["id"] in rule["help"]["text"]
 assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in sarif["results"])
 mismatch, hazard = sarif["results"][:2]

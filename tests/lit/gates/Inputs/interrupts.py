@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-
 ENDLESS = """func.func @spin(%x: tensor<1xf32>) -> tensor<1xf32> {
   %first = arith.constant 0 : index
   %step = arith.constant 1 : index
@@ -45,7 +44,9 @@ class OnTerminal:
             self.shown += os.read(self.screen, 4096)
         return self
 
-    def interrupt(self, number: int = signal.SIGINT, send: Callable[[int, int], None] = os.killpg) -> tuple[str, Any]:
+    def interrupt(
+        self, number: int = signal.SIGINT, send: Callable[[int, int], None] = os.killpg
+    ) -> tuple[str, Any]:
         send(self.process.pid, number)
         text = self.process.communicate(timeout=60)[0].decode()
         assert self.process.returncode == 3 and "PARTIAL" in text, (self.process.returncode, text)
@@ -75,7 +76,11 @@ assert "while simulating" in why_of(report) and not list(pathlib.Path("values").
 assert subprocess.run(["tilegauge", "run", "long.json", "--baseline", "r.json"], check=False).returncode == 2
 
 pathlib.Path("spin.mlir").write_text(ENDLESS)
-_, report = OnTerminal("run", "spin.mlir", "--machine", "host").until("on the host").interrupt(signal.SIGTERM, as_timeout_does)
+_, report = (
+    OnTerminal("run", "spin.mlir", "--machine", "host")
+    .until("on the host")
+    .interrupt(signal.SIGTERM, as_timeout_does)
+)
 assert report["cycles"] is None and "while running on the host" in why_of(report)
 
 _, report = OnTerminal("equiv", "short.json", "long.json", *LONG).until("0:01").interrupt(send=os.kill)
@@ -83,7 +88,9 @@ assert "equivalence" not in report and "interrupted" in why_of(report)
 
 # Once the short input is done, every job has one that does not end, so the last never starts.
 os.mkfifo("silent.json")
-batch = OnTerminal("run", "silent.json", "long.json", "short.json", "long.json", "short.json", "-j3", *LONG, *UPDATE)
+batch = OnTerminal(
+    "run", "silent.json", "long.json", "short.json", "long.json", "short.json", "-j3", *LONG, *UPDATE
+)
 text, report = batch.until("1/5").interrupt(signal.SIGTERM, os.kill)
 statuses = [result["status"] for result in report["results"]]
 assert statuses[:3] == ["interrupted", "interrupted", "ok"] and statuses[4] == "not-run", statuses
@@ -98,6 +105,8 @@ while stuck.poll() is None:
 assert stuck.returncode == -signal.SIGINT
 
 # There is no progress in a log. A timeout ends a run as an interrupt does.
-done = subprocess.run(["tilegauge", "run", "long.json", *LONG, "--timeout", "0.7"], capture_output=True, check=False)
+done = subprocess.run(
+    ["tilegauge", "run", "long.json", *LONG, "--timeout", "0.7"], capture_output=True, check=False
+)
 assert done.returncode == 3 and b"PARTIAL" in done.stdout
 assert done.stderr == b"long.json: error: no result within the --timeout of 0.7 s\n"
