@@ -79,6 +79,10 @@ class Parser {
       words.erase(words.begin());
       words.emplace_back("--help");
     }
+    for (auto word = words.begin(); word != words.end() && *word != "--"; ++word) {
+      // As lit suites often spell them for mlir-opt.
+      if (*word == "-split-input-file" || word->starts_with("-verify-diagnostics")) word->insert(0, "-");
+    }
     line_.optionWords = readOptionWords(optionsByCommand(), words);
     try {
       app_.parse(std::vector(words.rbegin(), words.rend()));

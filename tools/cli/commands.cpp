@@ -48,7 +48,7 @@ Exit compilePart(const CommandLine& line, const driver::Input& input) {
 }
 
 Exit compile(const CommandLine& line) {
-  const driver::Input input = inputOf(line.operands[0]);
+  const driver::Input input = inputOf(line.operands[0], line.gate.verify.has_value());
   if (!line.gate.splits) return compilePart(line, input);
   const std::vector<driver::Input> parts = driver::splitInput(input);
   Exit worst = Exit::Clean;

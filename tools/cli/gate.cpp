@@ -77,7 +77,7 @@ class Gate {
             : driver::findInputs(line_.operands, {line_.json, asked.junit, asked.sarif, asked.baseline,
                                                   line_.pictures.html, "/dev/stdout"});
     for (const std::string& path : found.paths) {
-      const driver::Input input = inputOf(path);
+      const driver::Input input = inputOf(path, asked.verify.has_value());
       pictures_.keep(input);
       for (driver::Member& member :
            asked.splits ? driver::partsOf(input) : std::vector{driver::Member{input}})

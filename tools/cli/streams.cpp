@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
+#include <filesystem>
 
 #include "isa/base/file.h"
 #include "tools/driver/data/output.h"
@@ -19,7 +20,10 @@ void say(std::string_view text) {
 
 void complain(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
 
-driver::Input inputOf(const std::string& path) {
+driver::Input inputOf(const std::string& path, bool isReadTwice) {
+  std::error_code ignored;
+  if (isReadTwice && path != "-" && std::filesystem::is_fifo(path, ignored))
+    return {path, readFile(path, driver::kMaxProgramBytes)};
   if (path != "-") return {path};
   return {"<stdin>", readStandardInput(driver::kMaxProgramBytes)};
 }

@@ -13,8 +13,8 @@ void say(std::string_view text);
 /// To standard error.
 void complain(std::string_view text);
 
-/// Standard input for "-".
-driver::Input inputOf(const std::string& path);
+/// Standard input for "-". A pipe that `isReadTwice` is read now, once.
+driver::Input inputOf(const std::string& path, bool isReadTwice = false);
 
 /// For the value of an option such as --json: a file, "-" for standard output, or empty for nothing.
 void prepare(const std::string& destination, const std::vector<std::string>& inputs);
