@@ -5,7 +5,6 @@ import argparse
 import json
 import pathlib
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -13,6 +12,7 @@ import unittest
 
 
 def run(*words, cwd, code=0):
+    """A code of None stands for any failure."""
     done = subprocess.run(list(map(str, words)), cwd=cwd, capture_output=True, text=True, check=False)
     text = done.stdout + done.stderr
     if (done.returncode == 0) if code is None else (done.returncode != code):
@@ -87,21 +87,23 @@ class Installed(unittest.TestCase):
         )
 
     def test_a_ctest_test_holds_a_baseline(self):
-        shutil.copytree(self.example("dot"), self.folder / "a dot")
+        def write_program(size):
+            kind = f"tensor<{size}xf32>"
+            body = f"%y = math.exp %x : {kind}\nreturn %y : {kind}"
+            (self.folder / "an exp.mlir").write_text(f"func.func @f(%x: {kind}) -> {kind} {{\n{body}\n}}")
+
+        gate = "BASELINE exp.json MAX_REGRESSION 2%"
         self.project(
-            'tilegauge_add_test(NAME dot WORKLOAD "a dot/workload.json" BASELINE dot.json MAX_REGRESSION 2%)'
+            f'tilegauge_add_test(NAME exp WORKLOAD "an exp.mlir" COMMAND estimate MACHINE npu1 {gate})'
         )
         self.configure(".")
-        self.run_here("ctest", "--test-dir", "out", code=None)
+        ctest = ["ctest", "--test-dir", "out", "--output-on-failure"]
+        write_program(1024)
+        self.assertIn("exp.json", self.run_here(*ctest, code=None))
         self.run_here("cmake", "--build", "out", "--target", "tilegauge-update-baselines")
-        self.run_here("ctest", "--test-dir", "out")
-        baseline = json.loads((self.folder / "dot.json").read_text())
-        baseline["cycles"] //= 2
-        baseline["seconds"] /= 2
-        (self.folder / "dot.json").write_text(json.dumps(baseline))
-        self.assertIn(
-            "[regression]", self.run_here("ctest", "--test-dir", "out", "--output-on-failure", code=None)
-        )
+        self.run_here(*ctest)
+        write_program(65536)
+        self.assertIn("[regression]", self.run_here(*ctest, code=None))
 
     def test_a_misspelt_argument_stops_the_configuration(self):
         self.project("tilegauge_add_test(NAME a WORKLOAD a.json MACHIN a100)")
