@@ -3,6 +3,7 @@
 // RUN: tilegauge check %s --split-input-file --verify-diagnostics
 // RUN: tilegauge run - --machine host --split-input-file --verify-diagnostics < %s
 // RUN: tilegauge estimate %s --machine a100 --split-input-file --verify-diagnostics=only-expected
+// RUN: cat %s | tilegauge check /dev/stdin -split-input-file -verify-diagnostics
 // RUN: tr '\n' '\r' < %s | tilegauge check - --split-input-file --verify-diagnostics
 // RUN: sed 's/$/\r/' %s | tilegauge check - --split-input-file --verify-diagnostics
 
