@@ -24,6 +24,7 @@ class AieCompiler {
   std::set<std::pair<const Source*, std::string>> called_;
   /// By their `amdaie` ops.
   std::map<std::string, aie::Design> designs_;
+  size_t keyBytes_ = 0;
 };
 
 }  // namespace tilegauge::compiler

@@ -19,6 +19,9 @@
 namespace tilegauge::compiler {
 namespace {
 
+/// A design that is kept takes many times the bytes of its key.
+constexpr size_t kMostKeyBytes = size_t{2} << 20;
+
 FusionCosts costsFor(const Choices& choices) {
   // A design has one loop nest.
   FusionCosts costs{.longestRow = 0, .joinsLoops = false};
@@ -105,7 +108,11 @@ std::vector<aie::Design> AieCompiler::compile(const Source& source, const Invoca
   const auto designOf = [&](const ArrayProgram& program) {
     if (!repeats) return lowerToDesign(program, spec_);
     const std::string key = bytecodeOf(program.module.get());
-    if (!designs_.contains(key)) designs_.emplace(key, lowerToDesign(program, spec_));
+    if (!designs_.contains(key)) {
+      if (keyBytes_ + key.size() > kMostKeyBytes) return lowerToDesign(program, spec_);
+      keyBytes_ += key.size();
+      designs_.emplace(key, lowerToDesign(program, spec_));
+    }
     aie::Design design = designs_.at(key);
     for (auto [host, name] : llvm::zip(design.hostBuffers, program.buffers)) host.name = name;
     return design;

@@ -3,7 +3,7 @@
 #include <exception>
 #include <utility>
 
-#include "compiler-bridge/design.h"
+#include "compiler-bridge/aie_compiler.h"
 #include "isa/base/error.h"
 #include "isa/base/text.h"
 #include "models/aie/engine/simulate.h"
@@ -179,12 +179,13 @@ class AieTarget final : public Target {
                     quote(spec_.name)));
   }
 
-  std::vector<aie::Design> designsOf(const Plan& plan, const Step& step, Buffers& buffers) const {
+  std::vector<aie::Design> designsOf(const Plan& plan, const Step& step, compiler::AieCompiler& functions,
+                                     Buffers& buffers) const {
     refuseKernel(step);
     const compiler::Source& source = plan.sourceOf(step);
     if (step.isFunction()) {
       const ParameterView view(step, buffers);
-      return compiler::compileForAie(source, step, spec_, plan.choices, buffers);
+      return functions.compile(source, step, plan.choices, buffers);
     }
     std::vector<aie::Design> designs;
     designs.push_back(compiler::lowerDesign(source, step.call, spec_, externalsOf(plan)));
@@ -192,9 +193,10 @@ class AieTarget final : public Target {
   }
 
   void addAll(const Plan& plan, Calls& calls) const {
+    compiler::AieCompiler functions(spec_);
     size_t later = plan.steps.size();
     for (const Step& step : plan.steps) {
-      std::vector<aie::Design> designs = designsOf(plan, step, calls.buffers);
+      std::vector<aie::Design> designs = designsOf(plan, step, functions, calls.buffers);
       later += designs.size() - 1;
       for (aie::Design& design : designs) {
         calls.add(std::move(design), --later);
