@@ -1,5 +1,6 @@
 #include "isa/ptx/matrix/form.h"
 
+#include <algorithm>
 #include <array>
 
 #include "isa/ptx/lanes.h"
@@ -32,7 +33,7 @@ uint32_t MatrixForm::registersOf(MatrixRole of) const {
   // Volta's lanes hold each element more than once, and later chips kept the size of the fragment.
   if (isWmma && of <= MatrixRole::B && type == MatrixType::F16) return 8;
   const uint32_t elements = (of == MatrixRole::B ? k : m) * (of == MatrixRole::A ? k : n);
-  return elements * (isQuadPair() ? 4 : 1) / kWarpSize / partsOf(type);
+  return elements * (isQuadPair() ? 4 : 1) / kWarpSize * std::min(bitsOf(type), 32U) / 32;
 }
 
 uint32_t MatrixForm::movedRegisters() const {

@@ -10,12 +10,28 @@
 #include "isa/numeric/half.h"
 #include "isa/ptx/lanes.h"
 #include "isa/ptx/matrix/tiled_product.h"
+#include "isa/ptx/matrix/wide_product.h"
 
 namespace tilegauge::ptx {
 namespace {
 
 /// Of a `wgmma` with 256 columns.
 constexpr size_t kMostRegisters = 128;
+
+/// Registers of 32 bits that are not the warp's.
+class Scratch {
+ public:
+  explicit Scratch(size_t count) : count_(count) {
+    for (size_t i = 0; i < count; ++i) places_[i] = lanes_[i].data();
+  }
+
+  Fragment fragment() { return {places_.data(), count_}; }
+
+ private:
+  size_t count_;
+  std::array<std::array<uint32_t, kWarpSize>, kMostRegisters> lanes_;
+  std::array<void*, kMostRegisters> places_;
+};
 
 /// One element, or the 32 single bits of one lane.
 struct Place {
@@ -154,6 +170,9 @@ bool overwritesInput(const MatrixForm& form, Fragment d, ConstFragment b, ConstF
 }  // namespace
 
 void multiplyMatrices(const MatrixForm& form, Fragment d, ConstFragment a, ConstFragment b, ConstFragment c) {
+  const auto multiply = [&](Fragment results) {
+    hasWideProduct(form) ? multiplyWide(form, results, a, b, c) : multiplyTiles(form, results, a, b, c);
+  };
   if (form.a == MatrixType::F64 || form.a == MatrixType::B1 || form.isQuadPair()) {
     combineElements(form, d, a, b, c, [&](Line row, Line column, uint64_t before) {
       if (form.a == MatrixType::F64) return dotOfDoubles(row, column, before);
@@ -161,14 +180,22 @@ void multiplyMatrices(const MatrixForm& form, Fragment d, ConstFragment a, Const
                                       : dotOfHalves(form, row, column, before);
     });
   } else if (overwritesInput(form, d, b, c)) {
-    std::array<std::array<uint32_t, kWarpSize>, kMostRegisters> scratch;
-    std::array<void*, kMostRegisters> results;
-    for (size_t i = 0; i < d.size(); ++i) results[i] = scratch[i].data();
-    multiplyTiles(form, {results.data(), d.size()}, a, b, c);
-    for (size_t i = 0; i < d.size(); ++i) std::memcpy(d[i], results[i], sizeof(scratch[i]));
+    Scratch results(d.size());
+    multiply(results.fragment());
+    for (size_t i = 0; i < d.size(); ++i)
+      std::memcpy(d[i], results.fragment()[i], kWarpSize * sizeof(uint32_t));
   } else {
-    multiplyTiles(form, d, a, b, c);
+    multiply(d);
   }
+}
+
+void multiplyMatrices(const MatrixForm& form, Fragment d, ConstFragment a, const std::byte* memory,
+                      std::span<const uint32_t> rows, ConstFragment c) {
+  if (hasWideProduct(form) && !overwritesInput(form, d, {}, c))
+    return multiplyWide(form, d, a, memory, rows.data(), c);
+  Scratch b(rows.size() / kMatrixRows);
+  loadMatrices(b.fragment(), memory, rows, form.transposesB);
+  multiplyMatrices(form, d, a, b.fragment(), c);
 }
 
 void spreadMarks(const MatrixForm& form, Fragment d, ConstFragment a, ConstFragment b, ConstFragment c) {

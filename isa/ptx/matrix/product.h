@@ -11,6 +11,9 @@ namespace tilegauge::ptx {
 /// Products are exact. They are summed in f32 in the order of k, each step rounded to the nearest, and the
 /// sum is added to C. An f16 result is rounded from that. f64 is a chain of fused multiply-adds from C.
 void multiplyMatrices(const MatrixForm& form, Fragment d, ConstFragment a, ConstFragment b, ConstFragment c);
+/// The same for `wgmma`, with the rows of B that `operandRows` gives.
+void multiplyMatrices(const MatrixForm& form, Fragment d, ConstFragment a, const std::byte* memory,
+                      std::span<const uint32_t> rows, ConstFragment c);
 
 /// The same for marks: an element of D becomes all ones if any bit is set in its row of A, its column of B or
 /// its element of C, and otherwise zero.

@@ -57,7 +57,8 @@ void addRace(const Issue& issue, const Target& target, uint32_t lane, sim::Acces
 }
 
 void checkFlights(const Issue& issue, const Target& target, LaneMask lanes, DoubtfulReads& doubtful) {
-  const FlightCells& writes = target.region.flights->writes;
+  FlightCells& writes = target.region.flights->writes;
+  if (issue.warp.async && haveLanded(issue.warp, lanes, writes, target.begin(), target.end())) return;
   for (const uint32_t lane : Lanes(lanes)) {
     const Flight flight = findFlight(issue.warp, lane, writes, target.offsetOf(lane), target.shape.bytes);
     if (flight && (issue.step.action != ptx::Action::Atomic || !flight.issuer.isStrong()))

@@ -38,7 +38,6 @@ class KernelLaunch final : public GridSource {
   struct Scratch {
     Payload payload;
     std::vector<ptx::BoxRow> boxRows;
-    std::array<std::vector<uint32_t>, 2> operandRows;
   };
 
   /// `slice` is null when all values are computed. `number` counts the calls before this one.

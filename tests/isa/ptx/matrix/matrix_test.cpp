@@ -2,10 +2,12 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <functional>
 #include <random>
 #include <string>
 #include <vector>
@@ -13,6 +15,8 @@
 #include "isa/pattern/swizzle.h"
 #include "isa/ptx/matrix/descriptor.h"
 #include "isa/ptx/matrix/product.h"
+#include "isa/ptx/matrix/tiled_product.h"
+#include "isa/ptx/matrix/wide_product.h"
 #include "tests/isa/ptx/matrix/registers.h"
 #include "tests/isa/ptx/syntax/parse.h"
 
@@ -93,6 +97,48 @@ TEST(MatrixProduct, EveryKindOfFormAgreesWithThreeLoops) {
     multiplyMatrices(form, c.pointers, a.pointers, b.pointers, c.pointers);
     EXPECT_TRUE(c == d) << "in place";
   }
+}
+
+TEST(MatrixProduct, WideVectorsGiveTheSameBits) {
+  if (!hasWideProduct(formOf("mma", "m16n8k16.row.col.f32.f16.f16.f32")))
+    GTEST_SKIP() << "this host lacks AVX-512";
+  std::vector<MatrixForm> forms = manyProducts();
+  for (const char* rest :
+       {"m64n24k16.f32.f16.f16 d, a, b, p, -1, 1, 0, 1", "m64n64k16.f32.bf16.bf16 d, a, b, p, 1, 1, 1, 1",
+        "m64n16k8.f32.tf32.tf32 d, a, b, p, 1, -1"})
+    forms.push_back(formOf("wgmma.mma_async", rest));
+  std::erase_if(forms, std::not_fn(hasWideProduct));
+  EXPECT_TRUE(rc::check([&](uint32_t seed, bool hasSum) {
+    const MatrixForm form = *rc::gen::elementOf(forms);
+    std::mt19937 random(seed);
+    // Mostly of like sizes, so that the order of a sum shows, and now and then any bits at all.
+    const auto anyWord = [&] {
+      return static_cast<uint32_t>(random() % 64 == 0 ? random() : (random() & 0x81FF'81FF) | 0x3E00'3E00);
+    };
+    const auto filled = [&](MatrixRole role) {
+      Registers registers(form, role);
+      for (void* reg : registers.pointers) std::generate_n(static_cast<uint32_t*>(reg), 32, anyWord);
+      return registers;
+    };
+    const Registers a = filled(A);
+    const Registers b = filled(B);
+    const Registers c = filled(C);
+    const ConstFragment sum = hasSum ? ConstFragment(c.pointers) : ConstFragment();
+    const Registers want(form, D);
+    const Registers got(form, D);
+    multiplyTiles(form, want.pointers, a.pointers, b.pointers, sum);
+    multiplyWide(form, got.pointers, a.pointers, b.pointers, sum);
+    RC_ASSERT(got == want);
+    if (form.kind != MatrixForm::Kind::Wgmma) return;
+
+    std::vector<uint32_t> rows;
+    operandRows(form, B, {.leadingOffset = 128, .strideOffset = 256}, 0, rows);
+    std::vector<std::byte> memory(std::ranges::max(rows) + kMatrixRowBytes);
+    storeMatrices(b.pointers, memory.data(), rows, form.transposesB);
+    const Registers direct(form, D);
+    multiplyWide(form, direct.pointers, a.pointers, memory.data(), rows.data(), sum);
+    RC_ASSERT(direct == want);
+  }));
 }
 
 TEST(MatrixProduct, AResultMayReplaceAnyInput) {

@@ -190,9 +190,23 @@ class BulkCopy {
     });
   }
 
+  /// The rows of a box lie too far apart for the host to foresee them.
+  void prefetchOnHost() const {
+    constexpr uint32_t kHostLineBytes = 64;
+    Region* region = block_.launch.memory.regionNear(map_->address);
+    if (region == nullptr || region->sparse || region->isFreed) return;
+    const std::byte* data = region->storage.data();
+    for (const ptx::BoxRow& row : rows_) {
+      const uint64_t begin = row.address - region->address;
+      const uint64_t end = std::min(begin + row.end - row.begin, region->storage.size());
+      for (uint64_t at = begin; at < end; at += kHostLineBytes) __builtin_prefetch(data + at);
+    }
+  }
+
   void readGlobal(Mover& mover) {
     record_.access.space = Space::Global;
     if (issue_.step.movesValues) payload_.reset(shape_.bytes());
+    if (issue_.step.movesValues && map_) prefetchOnHost();
     forEachRow(false, [&](const RegionOffset& range, uint32_t bytes, size_t at) {
       mover.fetch(range.region, range.offset, bytes, payload_, at);
     });

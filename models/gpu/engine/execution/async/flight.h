@@ -68,6 +68,8 @@ struct LandedCache {
     uint32_t time = 0;
     /// Those that know it.
     uint32_t lanes = 0;
+    /// Whether every thread that can reach the flights' bytes knows it.
+    bool isSettled = false;
   };
 
   static constexpr int kBits = 5;

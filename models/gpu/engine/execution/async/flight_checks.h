@@ -8,8 +8,11 @@
 // Holds an access, ordinary or not, against the copies and products that may still be using its bytes.
 namespace tilegauge::gpu {
 
-/// Whether all these lanes plainly know that every flight of the patch has completed.
-bool haveLanded(Warp& warp, ptx::LaneMask lanes, const FlightCells& cells, Patch patch);
+/// Whether all these lanes plainly know that every flight of the patch has completed. Those that the
+/// whole block knows of may be dropped.
+bool haveLanded(Warp& warp, ptx::LaneMask lanes, FlightCells& cells, Patch patch);
+/// The same for the bytes from `begin` up to `end`. False too if they are too many for a quick answer.
+bool haveLanded(Warp& warp, ptx::LaneMask lanes, FlightCells& cells, uint64_t begin, uint64_t end);
 
 /// A flight that the lane does not know to have completed, or nobody's. The access is aligned to its size.
 Flight findFlight(Warp& warp, uint32_t lane, const FlightCells& cells, uint64_t offset, uint32_t size);

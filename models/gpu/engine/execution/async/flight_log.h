@@ -32,6 +32,7 @@ class FlightCells {
   explicit FlightCells(uint32_t cellBytes = kChunkBytes) : shift_(std::countr_zero(cellBytes)) {}
 
   uint32_t cellBytes() const { return 1U << shift_; }
+  uint64_t pageBytes() const { return uint64_t{Patch::kPageCells} << shift_; }
 
   /// The cells that a range within one page touches.
   Patch patchOf(uint64_t offset, uint32_t bytes) const {

@@ -41,8 +41,10 @@ class Mover {
   /// These take any range within the region, and the payload's bytes from `at`.
   void fetch(Region& region, uint64_t offset, uint64_t bytes, Payload& payload, size_t at);
   void deliver(Region& region, uint64_t offset, uint64_t bytes, const Payload& payload, size_t at);
-  /// Checks and logs the reads of these chunks of shared memory. Chunk i has the marks from `16 * i` on.
-  void inspect(Region& region, std::span<const uint32_t> chunks, Payload& doubts);
+  /// Checks and logs the reads of chunks of shared memory, which lie so far from `start` and make up those
+  /// patches. Chunk i has the marks from `16 * i` on.
+  void inspect(const RegionOffset& start, std::span<const Patch> patches, std::span<const uint32_t> chunks,
+               Payload& doubts);
   /// As the mover of each of the target's lanes in turn. Lane i has the payload's bytes from i times the
   /// size.
   void deliver(const Target& target, const Payload& payload);

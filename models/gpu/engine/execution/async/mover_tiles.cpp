@@ -45,7 +45,7 @@ void forEachPage(uint64_t offset, uint64_t bytes, Whole whole, Piece piece) {
 bool Mover::readPlainly(Region& region, Patch patch) {
   const uint64_t begin = patch.page * kPageBytes;
   if (region.space != Space::Shared || region.history.mayHaveWrites(begin)) return false;
-  const FlightCells& writes = flightsOf(region).writes;
+  FlightCells& writes = flightsOf(region).writes;
   if (writes.cellBytes() != kChunkBytes || !haveLanded(issue_.warp, ptx::laneBit(lane_), writes, patch) ||
       !region.storage.isDefined(begin + std::countr_zero(patch.cells) * kChunkBytes,
                                 begin + std::bit_width(patch.cells) * kChunkBytes))
@@ -62,7 +62,7 @@ bool Mover::writePlainly(Region& region, Patch patch, LaneMask lanes) {
   exposeReads(region, begin + std::countr_zero(patch.cells) * kChunkBytes,
               begin + std::bit_width(patch.cells) * kChunkBytes);
   FlightLog& flights = flightsOf(region);
-  const auto isFree = [&](const FlightCells& cells) { return haveLanded(issue_.warp, lanes, cells, patch); };
+  const auto isFree = [&](FlightCells& cells) { return haveLanded(issue_.warp, lanes, cells, patch); };
   if (flights.writes.cellBytes() != kChunkBytes || !region.history.isUntouched(begin) ||
       !isFree(flights.writes) || !std::ranges::all_of(flights.reads, isFree))
     return false;
@@ -97,14 +97,14 @@ void Mover::fetch(Region& region, uint64_t offset, uint64_t bytes, Payload& payl
       });
 }
 
-void Mover::inspect(Region& region, std::span<const uint32_t> chunks, Payload& doubts) {
-  for (size_t first = 0, end = 0; first < chunks.size(); first = end) {
-    Patch patch = {chunks[first] / kPageBytes};
-    for (; end < chunks.size() && chunks[end] / kPageBytes == patch.page; ++end)
-      patch.cells |= uint64_t{1} << cellOf(chunks[end]);
-    if (readPlainly(region, patch)) continue;
-    for (size_t i = first; i < end; ++i) {
-      const Doubt doubt = read(region, chunks[i], kChunkBytes, ptx::Proxy::Async);
+void Mover::inspect(const RegionOffset& start, std::span<const Patch> patches,
+                    std::span<const uint32_t> chunks, Payload& doubts) {
+  for (const Patch patch : patches) {
+    if (readPlainly(start.region, patch)) continue;
+    for (size_t i = 0; i < chunks.size(); ++i) {
+      const uint64_t offset = start.offset + chunks[i];
+      if (offset / kPageBytes != patch.page) continue;
+      const Doubt doubt = read(start.region, offset, kChunkBytes, ptx::Proxy::Async);
       if (doubt.bytes == 0) continue;
       doubts.bytes.resize(chunks.size() * kChunkBytes);
       doubts.mark(block_, i * kChunkBytes, doubt.bytes, doubt.origin);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -40,6 +41,8 @@ struct WarpAsync {
   uint32_t awaitedProducts = 0;
   /// The group that has the latest `wgmma`.
   uint32_t latestProducts = 0;
+  /// By their slots, of which many share a bit: the registers that a product has ever held.
+  std::bitset<1024> everHeld;
 
   /// Lanes that have arrived in this round of the cluster's barrier.
   ptx::LaneMask inClusterRound = 0;

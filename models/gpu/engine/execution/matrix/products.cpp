@@ -12,6 +12,7 @@
 #include "models/gpu/engine/execution/async/mover.h"
 #include "models/gpu/engine/execution/launch.h"
 #include "models/gpu/engine/execution/matrix/matrices.h"
+#include "models/gpu/engine/execution/matrix/operand_place.h"
 #include "models/gpu/engine/execution/matrix/registers.h"
 
 namespace tilegauge::gpu {
@@ -27,58 +28,56 @@ void spread(const Issue& issue, Marks a, Marks b, Marks c, uint32_t origin) {
   d.applyToResults(issue, origin);
 }
 
-/// An operand of `wgmma` that a descriptor names, read into registers as `ldmatrix` would read it.
+/// An operand of `wgmma` that a descriptor names.
 class SharedOperand {
  public:
   SharedOperand(const Issue& issue, MatrixRole role, Operand descriptor)
       : issue_(issue),
         form_(issue.step.instruction->matrix),
         transposes_(role == MatrixRole::A ? form_.transposesA : form_.transposesB),
-        rows_(issue.warp.block.launch.scratch.operandRows[static_cast<size_t>(role)]),
-        values_(std::span(storage_).first(form_.registersOf(role))) {
+        place_(
+            placeOfOperand(form_, role, issue.frame.read(descriptor, 0), issue.warp.index % kWarpgroupWarps)),
+        start_(resolveRange({issue, 0, place_.extent, false},
+                            ptx::startOfWindow(ptx::kSharedWindow) + place_.lowest, ptx::Space::Shared,
+                            kMatrixRowBytes)) {
     const auto where = ptx::MatrixDescriptor::decode(issue.frame.read(descriptor, 0));
-    ptx::operandRows(form_, role, where, issue.warp.index % kWarpgroupWarps, rows_);
-    const auto [lowest, highest] = std::ranges::minmax(rows_);
-    region_ =
-        &resolveRange({issue, 0, highest + kMatrixRowBytes - lowest, false},
-                      ptx::startOfWindow(ptx::kSharedWindow) + lowest, ptx::Space::Shared, kMatrixRowBytes)
-             .region;
     // A step along K moves the start within a row, which leaves the pattern where it was.
     const uint32_t width = where.swizzle;
-    if (width != 0 && (where.start - where.baseOffset) % pattern::swizzlePeriod(width) >= width) {
+    if (width != 0 && ((where.start - where.baseOffset) & (pattern::swizzlePeriod(width) - 1)) >= width) {
       const uint32_t tile = where.start / width * width;
       issue.warp.block.launch.reporter.misalignedTile(
-          issue, 0, {region_, nullptr, int64_t{tile} - static_cast<uint32_t>(region_->address)}, tile, width);
+          issue, 0, {&start_.region, nullptr, int64_t{tile} - static_cast<uint32_t>(start_.region.address)},
+          tile, width);
     }
-    for (uint32_t& row : rows_) row -= static_cast<uint32_t>(region_->address);
-    ptx::loadMatrices(values_.writable(), region_->storage.data(), rows_, transposes_);
   }
 
-  const Registers& values() const { return values_; }
+  const std::byte* memory() const { return start_.region.storage.data() + start_.offset; }
+  std::span<const uint32_t> rows() const { return place_.rows; }
   bool isDoubtful() const { return !doubts_.marks.empty(); }
 
-  void check(Mover& mover) { mover.inspect(*region_, rows_, doubts_); }
+  /// As `ldmatrix` would.
+  void load(const Registers& registers) const {
+    ptx::loadMatrices(registers.writable(), memory(), rows(), transposes_);
+  }
 
-  Marks marks(uint32_t& origin) {
-    Marks marks(values_.readable().size());
+  void check(Mover& mover) { mover.inspect(start_, place_.patchesAt(start_.offset), rows(), doubts_); }
+
+  Marks marks(uint32_t& origin) const {
+    Marks marks(rows().size() / ptx::kMatrixRows);
     if (!isDoubtful()) return marks;
-    for (size_t i = 0; i < rows_.size(); ++i) rows_[i] = i * kMatrixRowBytes;
-    ptx::loadMatrices(marks.registers().writable(), doubts_.marks.data(), rows_, transposes_);
+    std::vector<uint32_t> packed(rows().size());
+    for (size_t i = 0; i < packed.size(); ++i) packed[i] = i * kMatrixRowBytes;
+    ptx::loadMatrices(marks.registers().writable(), doubts_.marks.data(), packed, transposes_);
     origin = graverOrigin(issue_.warp.block, origin, doubts_.origin);
     return marks;
   }
 
  private:
-  /// B has 256 columns of 32 bytes at most.
-  static constexpr size_t kMostRegisters = 64;
-
   const Issue& issue_;
   const ptx::MatrixForm& form_;
   bool transposes_;
-  std::vector<uint32_t>& rows_;
-  Region* region_ = nullptr;
-  std::array<LaneArray<uint32_t>, kMostRegisters> storage_;
-  Registers values_;
+  OperandPlace& place_;
+  RegionOffset start_;
   Payload doubts_;
 };
 
@@ -90,8 +89,10 @@ void multiply(const Issue& issue) {
   const auto a = issue.step.sources.first(form.registersOf(MatrixRole::A));
   const auto b = issue.step.sources.subspan(a.size(), form.registersOf(MatrixRole::B));
   const auto c = issue.step.sources.subspan(a.size() + b.size());
-  ptx::multiplyMatrices(form, Registers(frame, issue.step.results).writable(), Registers(frame, a).readable(),
-                        Registers(frame, b).readable(), Registers(frame, c).readable());
+  const Registers sources(frame, issue.step.sources);
+  const ptx::ConstFragment in = sources.readable();
+  ptx::multiplyMatrices(form, Registers(frame, issue.step.results).writable(), in.first(a.size()),
+                        in.subspan(a.size(), b.size()), in.last(c.size()));
   if (!hasUndefined(frame, issue.step.sources)) {
     defineResults(issue);
     return;
@@ -110,10 +111,11 @@ void multiplyAsync(const Issue& issue) {
   SharedOperand b(issue, MatrixRole::B, sources[1]);
   std::optional<SharedOperand> sharedA;
   if (form.isASharedOperand) sharedA.emplace(issue, MatrixRole::A, sources[2]);
-  const Registers ownA(frame, a);
-  ptx::multiplyMatrices(form, Registers(frame, issue.step.results).writable(),
-                        (sharedA ? sharedA->values() : ownA).readable(), b.values().readable(),
-                        Registers(frame, c).readable());
+  std::array<LaneArray<uint32_t>, 4> loadedA;
+  const Registers left = sharedA ? Registers(std::span<LaneArray<uint32_t>>(loadedA)) : Registers(frame, a);
+  if (sharedA) sharedA->load(left);
+  ptx::multiplyMatrices(form, Registers(frame, issue.step.results).writable(), left.readable(), b.memory(),
+                        b.rows(), Registers(frame, c).readable());
   if (!issue.warp.block.launch.checksValues) return;
 
   holdAccumulators(issue);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <boost/container/small_vector.hpp>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,21 +14,23 @@ namespace tilegauge::gpu {
 /// The places of a fragment's registers, as the matrix functions take them.
 class Registers {
  public:
-  Registers() = default;
-  Registers(const Frame& frame, std::span<const Operand> operands) {
-    places_.resize(operands.size(), boost::container::default_init);
+  Registers(const Frame& frame, std::span<const Operand> operands) : count_(operands.size()) {
     for (size_t i = 0; i < operands.size(); ++i) places_[i] = frame.at(operands[i]);
   }
   template <typename T>
-  explicit Registers(std::span<LaneArray<T>> arrays) {
-    for (LaneArray<T>& array : arrays) places_.push_back(array.data());
+  explicit Registers(std::span<LaneArray<T>> arrays) : count_(arrays.size()) {
+    for (size_t i = 0; i < arrays.size(); ++i) places_[i] = arrays[i].data();
   }
 
-  ptx::Fragment writable() const { return {places_.data(), places_.size()}; }
-  ptx::ConstFragment readable() const { return {places_.data(), places_.size()}; }
+  ptx::Fragment writable() const { return {places_.data(), count_}; }
+  ptx::ConstFragment readable() const { return {places_.data(), count_}; }
 
  private:
-  boost::container::small_vector<void*, 128> places_;
+  /// The accumulators of a `wgmma` with 256 columns, which is more than all operands of any other product.
+  static constexpr size_t kMost = 128;
+
+  size_t count_;
+  std::array<void*, kMost> places_;
 };
 
 /// Registers that have all ones in each byte where those of a fragment are undefined.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "models/gpu/engine/execution/gate.h"
 #include "models/gpu/engine/execution/launch.h"
@@ -26,6 +27,12 @@ const HeldRegister* holderOf(const Issue& issue, const ptx::Value& value) {
   const bool isHeld = value.isRegister() && value.id < held.size() &&
                       held[value.id].group > issue.warp.async->awaitedProducts;
   return isHeld ? &held[value.id] : nullptr;
+}
+
+/// A register of 32 bits takes four slots.
+auto everHeld(const Issue& issue, Operand operand) {
+  auto& bits = issue.warp.async->everHeld;
+  return bits[operand.index / 4 % bits.size()];
 }
 
 }  // namespace
@@ -67,12 +74,21 @@ void holdAccumulators(const Issue& issue) {
   state.latestProducts = state.committedProducts + 1;
   issue.warp.holdsAccumulators = true;
   issue.frame.held.resize(issue.frame.routine->registers.size());
+  const HeldRegister holder = {state.latestProducts, issue.step.site};
+  HeldRegister* held = issue.frame.held.data();
+  bool isNew = false;
   for (const ptx::Value& result : issue.step.instruction->results) {
-    if (result.isRegister()) issue.frame.held[result.id] = {state.latestProducts, issue.step.site};
+    if (result.isRegister()) isNew |= std::exchange(held[result.id], holder).group == 0;
   }
+  for (const Operand result : isNew ? issue.step.results : std::span<const Operand>())
+    everHeld(issue, result) = true;
 }
 
 void checkAccumulators(const Issue& issue) {
+  const auto mayBeHeld = [&](Operand operand) { return operand.isRegister() && everHeld(issue, operand); };
+  if (std::ranges::none_of(issue.step.sources, mayBeHeld) &&
+      std::ranges::none_of(issue.step.results, mayBeHeld))
+    return;
   const ptx::Instruction& instruction = *issue.step.instruction;
   // Products of one warp follow each other in the tensor core, so they may share accumulators.
   const bool isProduct = instruction.action == ptx::Action::MultiplyAsync;
@@ -88,6 +104,8 @@ void checkAccumulators(const Issue& issue) {
     for (const ptx::Value& result : instruction.results) {
       if (result.isRegister() && result.id < issue.frame.held.size()) issue.frame.held[result.id] = renamed;
     }
+    for (const Operand result : issue.step.results)
+      everHeld(issue, result) = read != nullptr || everHeld(issue, result);
     return;
   }
   Reporter& reporter = issue.warp.block.launch.reporter;
