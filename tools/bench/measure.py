@@ -78,7 +78,8 @@ def cost_of(command: Sequence[str | pathlib.Path], folder: pathlib.Path, runs: i
             sys.exit(f"{' '.join(map(str, command))} exited with {process.returncode}:\n{errors}")
         return usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
 
-    return Cost(*map(min, zip(*(once() for _ in range(runs)), strict=True)))
+    cpus, walls, peaks = zip(*(once() for _ in range(runs)), strict=True)
+    return Cost(min(cpus), min(walls), min(peaks))
 
 
 def cpu_seconds(command: Sequence[str | pathlib.Path], folder: pathlib.Path) -> float:

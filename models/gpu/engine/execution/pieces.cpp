@@ -38,13 +38,20 @@ void Pieces::load(LaneMask lanes, Payload& payload, size_t at) {
   for (LaneMask left = lanes; left != 0;) {
     const Target target = take(left);
     if (!step_.movesValues) continue;
-    const std::byte* data = target.region.storage.data();
+    const std::byte* first = target.region.storage.data() + target.offset;
+    const int32_t* deltas = target.shape.deltas.data();
     std::byte* to = &payload.bytes[at];
     // A constant size spares each lane a call.
-    for (const uint32_t lane : Lanes(size == kChunkBytes ? target.shape.lanes : 0))
-      std::memcpy(to + lane * kChunkBytes, data + target.offsetOf(lane), kChunkBytes);
-    for (const uint32_t lane : Lanes(size == kChunkBytes ? 0 : target.shape.lanes))
-      std::memcpy(to + lane * size, data + target.offsetOf(lane), size);
+    if (size == kChunkBytes && target.shape.lanes == ptx::kAllLanes) {
+      for (uint32_t lane = 0; lane < ptx::kWarpSize; ++lane)
+        std::memcpy(to + lane * kChunkBytes, first + deltas[lane], kChunkBytes);
+    } else if (size == kChunkBytes) {
+      for (const uint32_t lane : Lanes(target.shape.lanes))
+        std::memcpy(to + lane * kChunkBytes, first + deltas[lane], kChunkBytes);
+    } else {
+      for (const uint32_t lane : Lanes(target.shape.lanes))
+        std::memcpy(to + lane * size, first + deltas[lane], size);
+    }
     watchLanes(issue, target, target.shape.lanes);
     if (!warp_.block.launch.checksValues) continue;
     checkReads(issue, target, target.shape.lanes, doubtful);

@@ -35,8 +35,8 @@ void FlightCells::set(Patch patch, const Flight& flight) {
   if (isByLane(flight)) {
     const uint32_t lane = flight.issuer.agent() % ptx::kWarpSize;
     common.issuer = sim::Stamp(flight.issuer.group(), flight.issuer.agent() - lane, flight.issuer.time());
-    for (uint64_t left = patch.cells; left != 0; left &= left - 1)
-      setLane(patch.page, std::countr_zero(left), lane);
+    uint8_t* lanes = lanesOf(patch.page).data();
+    for (uint64_t left = patch.cells; left != 0; left &= left - 1) lanes[std::countr_zero(left)] = lane;
   }
   auto& entries = pages_[patch.page].entries;
   const auto same = std::ranges::find(entries, common, &Entry::flight);

@@ -54,8 +54,8 @@ class FlightCells {
   /// Leaves the cells whose flights have the same time or a later one.
   void advance(Patch patch, const Flight& flight);
   void clear(Patch patch);
-  /// Says which lane of a `cp.async` wrote a cell that has been set.
-  void setLane(uint64_t page, uint32_t cell, uint32_t lane) { pages_[page].lanes[cell] = lane; }
+  /// For each cell of a page that has been set, which lane of a `cp.async` wrote it.
+  std::span<uint8_t> lanesOf(uint64_t page) { return pages_[page].lanes; }
 
  private:
   struct Page {

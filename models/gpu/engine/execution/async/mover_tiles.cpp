@@ -18,6 +18,12 @@ constexpr uint64_t kPageBytes = Patch::kPageCells * kChunkBytes;
 
 uint32_t cellOf(uint64_t offset) { return offset / kChunkBytes % Patch::kPageCells; }
 
+/// The offsets of the first cell of a patch, and of the end of its last.
+uint64_t beginOf(Patch patch) {
+  return patch.page * kPageBytes + std::countr_zero(patch.cells) * kChunkBytes;
+}
+uint64_t endOf(Patch patch) { return patch.page * kPageBytes + std::bit_width(patch.cells) * kChunkBytes; }
+
 /// Splits a range into pieces that are aligned to their size.
 template <typename Visit>
 void forEachPiece(uint64_t offset, uint64_t bytes, uint64_t widest, Visit visit) {
@@ -47,8 +53,7 @@ bool Mover::readPlainly(Region& region, Patch patch) {
   if (region.space != Space::Shared || region.history.mayHaveWrites(begin)) return false;
   FlightCells& writes = flightsOf(region).writes;
   if (writes.cellBytes() != kChunkBytes || !haveLanded(issue_.warp, ptx::laneBit(lane_), writes, patch) ||
-      !region.storage.isDefined(begin + std::countr_zero(patch.cells) * kChunkBytes,
-                                begin + std::bit_width(patch.cells) * kChunkBytes))
+      !region.storage.isDefined(beginOf(patch), endOf(patch)))
     return false;
   logRead(region, patch);
   return true;
@@ -59,8 +64,7 @@ bool Mover::writePlainly(Region& region, Patch patch, LaneMask lanes) {
       !region.sleepers.empty())
     return false;
   const uint64_t begin = patch.page * kPageBytes;
-  exposeReads(region, begin + std::countr_zero(patch.cells) * kChunkBytes,
-              begin + std::bit_width(patch.cells) * kChunkBytes);
+  exposeReads(region, beginOf(patch), endOf(patch));
   FlightLog& flights = flightsOf(region);
   const auto isFree = [&](FlightCells& cells) { return haveLanded(issue_.warp, lanes, cells, patch); };
   if (flights.writes.cellBytes() != kChunkBytes || !region.history.isUntouched(begin) ||
@@ -76,6 +80,7 @@ bool Mover::readGlobalPlainly(Region& region, uint64_t offset, uint64_t bytes) {
       bytes > kPageBytes || region.history.mayHaveWrites(offset) ||
       region.history.mayHaveWrites(offset + bytes - 1) || !region.storage.isDefined(offset, offset + bytes))
     return false;
+  if (!region.history.keepsReads()) return true;
   forEachPiece(offset, bytes, kSectorBytes, [&](uint64_t at, uint32_t size) {
     region.history.noteRead(at, size, view_.self, block_.floor);
   });
@@ -130,6 +135,8 @@ void Mover::deliver(const Target& target, const Payload& payload) {
   Region& region = target.region;
   std::byte* data = region.storage.data();
   const uint32_t size = target.shape.bytes;
+  const uint64_t first = target.offset;
+  const int32_t* deltas = target.shape.deltas.data();
   const bool mayBePlain = size == kChunkBytes && payload.marks.empty() && target.shape.collisions == 1;
   for (LaneMask left = target.shape.lanes; left != 0;) {
     Patch patch = {target.offsetOf(ptx::firstLane(left)) / kPageBytes};
@@ -141,17 +148,23 @@ void Mover::deliver(const Target& target, const Payload& payload) {
     }
     left &= ~lanes;
     const bool isPlain = mayBePlain && writePlainly(region, patch, lanes);
-    for (const uint32_t lane : ptx::Lanes(lanes)) {
-      const uint64_t to = target.offsetOf(lane);
-      if (isPlain) {
-        std::memcpy(data + to, &payload.bytes[lane * kChunkBytes], kChunkBytes);
-        if (region.storage.undefinedBytes(to, kChunkBytes) != 0) region.storage.define(to, to + kChunkBytes);
-        region.flights->writes.setLane(patch.page, cellOf(to), lane);
-      } else {
+    if (!isPlain) {
+      for (const uint32_t lane : ptx::Lanes(lanes)) {
         serve(lane);
-        writePiece(region, to, size, payload, lane * size);
+        writePiece(region, target.offsetOf(lane), size, payload, lane * size);
       }
+      continue;
     }
+    const std::byte* from = payload.bytes.data();
+    const std::span<uint8_t> writers = region.flights->writes.lanesOf(patch.page);
+    for (const uint32_t lane : ptx::Lanes(lanes)) {
+      const uint64_t to = first + deltas[lane];
+      std::memcpy(data + to, from + lane * kChunkBytes, kChunkBytes);
+      writers[cellOf(to)] = lane;
+    }
+    if (region.storage.isDefined(beginOf(patch), endOf(patch))) continue;
+    for (const uint32_t lane : ptx::Lanes(lanes))
+      region.storage.define(first + deltas[lane], first + deltas[lane] + kChunkBytes);
   }
 }
 

@@ -48,8 +48,13 @@ uint32_t laggingWarps(const Issue& issue) {
 void commitProducts(const Issue& issue) {
   Warp& warp = issue.warp;
   const uint32_t group = ++warp.async->committedProducts;
-  if (warp.block.launch.checksValues)
-    warp.block.warpgroups[warpgroupOf(warp.index)].committed[group] |= pastOf(warp, warp.alive);
+  if (warp.block.launch.checksValues) {
+    const uint32_t warpgroup = warpgroupOf(warp.index);
+    Knowledge& committed = warp.block.warpgroups[warpgroup].committed[group];
+    if (committed.seen.isEmpty())
+      committed = Knowledge::of({Channel::ofWarpgroup(warpgroup).key(warp.block.index), group + 1});
+    committed |= pastOf(warp, warp.alive);
+  }
   openGates(warp.block);
 }
 
@@ -62,7 +67,6 @@ void awaitProducts(const Issue& issue) {
   const uint32_t warpgroup = warpgroupOf(warp.index);
   std::map<uint32_t, Knowledge>& committed = warp.block.warpgroups[warpgroup].committed;
   warp.order.known |= committed.at(group);
-  warp.order.known |= Knowledge::of({Channel::ofWarpgroup(warpgroup).key(warp.block.index), group + 1});
   uint32_t awaitedByAll = group;
   for (const Warp& member : membersOf(warp))
     awaitedByAll = std::min(awaitedByAll, member.async->awaitedProducts);
