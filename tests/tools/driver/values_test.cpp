@@ -37,6 +37,14 @@ TEST(Compare, NanAndInfinityMatchOnlyThemselves) {
             4);
 }
 
+TEST(Compare, SaysSoWhereMostlyNansMatch) {
+  const auto reasonFor = [](const Tensor& values) {
+    return measure("y", {values}, {values, {0.1, 0, "f32"}}).comparison.toleranceReason;
+  };
+  EXPECT_EQ(reasonFor(floats({NAN, 1})), "f32");
+  EXPECT_THAT(reasonFor(floats({NAN, NAN, 1})), testing::StartsWith("f32; most expected values are NaN"));
+}
+
 TEST(Compare, LongIntegersAreExact) {
   const Tensor want = tensorOf<int64_t>(ElementType::I64, {INT64_MAX});
   EXPECT_EQ(mismatches(tensorOf<int64_t>(ElementType::I64, {INT64_MAX - 1}), want, defaultTolerance(want)),

@@ -40,6 +40,19 @@ std::string describeMismatch(const report::Comparison& comparison, const sim::Fi
       comparison.atol);
 }
 
+/// Empty unless most are NaN, as where seeded inputs lie outside a function's domain.
+std::string remarkOnNans(const Tensor& expected) {
+  if (!isFloat(expected.type.element)) return "";
+  const uint64_t count = expected.type.elements();
+  uint64_t nans = 0;
+  withElementReader(expected.type.element, [&](auto read) {
+    for (uint64_t i = 0; i < count; ++i) nans += std::isnan(read(expected.data, i)) ? 1 : 0;
+  });
+  if (2 * nans <= count) return "";
+  return fmt::format("; {} expected values are NaN, so a match says little: give the inputs a 'range'",
+                     nans == count ? "all" : "most");
+}
+
 }  // namespace
 
 double typicalSize(const Tensor& tensor) {
@@ -76,7 +89,7 @@ Tolerance defaultTolerance(const Tensor& expected) {
 Measurement measure(const std::string& buffer, const sim::FinalBuffer& got, const Standard& want) {
   const ElementType type = want.values.type.element;
   Measurement measured{{buffer, want.source, want.values.type.elements(), 0, want.tolerance.rtol,
-                        want.tolerance.atol, want.tolerance.reason}};
+                        want.tolerance.atol, want.tolerance.reason + remarkOnNans(want.values)}};
   report::Comparison& comparison = measured.comparison;
   if (got.unwritten.empty() && got.tensor.data == want.values.data) return measured;
   withElementReader(type, [&](auto read) {
