@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <optional>
+#include <string_view>
+#include <tuple>
 
 #include "isa/base/error.h"
 #include "models/gpu/spec/arguments.h"
@@ -76,13 +79,46 @@ void checkCapacity(const Spec& spec, const Executable& executable, Plan& plan) {
                                  : executable.calls.front().location}});
 }
 
+/// Equal launches share one plan, and so one machine code, however many calls there are.
+class LaunchPlans {
+ public:
+  explicit LaunchPlans(const Spec& spec) : spec_(spec) {}
+
+  LaunchPlan of(const std::shared_ptr<const ptx::Kernel>& kernel, const Call& call, Verdict& verdict) {
+    const Launch& launch = call.launch;
+    const Key key = {kernel.get(),   launch.grid,        launch.block,    launch.range,
+                     launch.cluster, launch.sharedBytes, launch.registers};
+    if (const auto found = known_.find(key); found != known_.end()) return found->second;
+    const size_t remarks = verdict.findings.size() + verdict.notChecked.size();
+    LaunchPlan plan = planLaunch(spec_, kernel, call, verdict);
+    // Each call gets its own remarks.
+    if (remarks == verdict.findings.size() + verdict.notChecked.size()) known_.emplace(key, plan);
+    return plan;
+  }
+
+ private:
+  using Given = std::optional<Extent>;
+  using Key = std::tuple<const ptx::Kernel*, Given, Given, Given, Given, uint64_t, std::optional<uint32_t>>;
+
+  const Spec& spec_;
+  std::map<Key, LaunchPlan> known_;
+};
+
 }  // namespace
 
 Plan planExecutable(const Spec& spec, const Executable& executable) {
   Plan plan;
+  // A compiled function that is called again brings its program again.
+  std::map<std::pair<std::string_view, std::string_view>, const ptx::Module*> byText;
+  std::vector<const ptx::Module*> moduleOf;
   for (const Program& program : executable.programs) {
-    plan.modules.push_back(std::make_unique<ptx::Module>(ptx::parseModule(program.text, program.file)));
-    const ptx::Module& module = *plan.modules.back();
+    const auto [found, isNew] = byText.try_emplace({program.file, program.text});
+    if (isNew) {
+      plan.modules.push_back(std::make_unique<ptx::Module>(ptx::parseModule(program.text, program.file)));
+      found->second = plan.modules.back().get();
+    }
+    const ptx::Module& module = *moduleOf.emplace_back(found->second);
+    if (!isNew) continue;
     checkTarget(spec, module, plan.verdict);
     if (!executable.calls.empty()) continue;
     for (const ptx::Function* entry : entriesOf(module))
@@ -90,8 +126,9 @@ Plan planExecutable(const Spec& spec, const Executable& executable) {
   }
 
   std::map<const ptx::Function*, std::shared_ptr<const ptx::Kernel>> kernels;
+  LaunchPlans plans(spec);
   for (const Call& call : executable.calls) {
-    const ptx::Module& module = *plan.modules.at(call.program);
+    const ptx::Module& module = *moduleOf.at(call.program);
     const ptx::Function& entry = findEntry(module, call);
     auto& kernel = kernels[&entry];
     if (kernel == nullptr) {
@@ -101,7 +138,7 @@ Plan planExecutable(const Spec& spec, const Executable& executable) {
     packArguments(entry, call, executable.buffers, [](const std::string&) { return 0; });
     checkTensorMaps(call, executable.buffers, plan.verdict);
     for (const auto& [name, buffer] : call.launch.symbols) findSymbol(module, name, call, executable.buffers);
-    plan.launches.push_back(planLaunch(spec, kernel, call, plan.verdict));
+    plan.launches.push_back(plans.of(kernel, call, plan.verdict));
   }
   if (!plan.modules.empty()) checkCapacity(spec, executable, plan);
   return plan;

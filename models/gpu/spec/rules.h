@@ -12,7 +12,7 @@ namespace tilegauge::gpu {
 
 /// An executable, read and held against the machine's rules.
 struct Plan {
-  /// One for each program.
+  /// One for each program. Those of one name and text count as one.
   std::vector<std::unique_ptr<const ptx::Module>> modules;
   /// One for each call.
   std::vector<LaunchPlan> launches;

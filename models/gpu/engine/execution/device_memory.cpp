@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <set>
 
 #include "isa/base/error.h"
 #include "models/gpu/engine/trace.h"
@@ -138,35 +137,43 @@ void DeviceMemory::dropRegionsFrom(size_t count) {
 }
 
 void DeviceMemory::expectWritesOnlyThrough(std::vector<Region*> pointers) {
-  std::set<const Region*> reached;
+  std::vector<const Region*>& reached = written_.emplace();
   while (!pointers.empty()) {
     sim::Storage& holder = pointers.back()->storage;
     pointers.pop_back();
     for (uint64_t at = 0; at + sizeof(uint64_t) <= holder.size(); at += sizeof(uint64_t)) {
       uint64_t address = 0;
       std::memcpy(&address, holder.data() + at, sizeof address);
-      Region* region = regionNear(address);
-      if (region != nullptr && reached.insert(region).second && region->isTensorMap)
-        pointers.push_back(region);
+      Region* region = lookUp(address);
+      if (region == nullptr || std::ranges::find(reached, region) != reached.end()) continue;
+      reached.push_back(region);
+      if (region->isTensorMap) pointers.push_back(region);
     }
   }
-  for (const auto& [name, region] : buffers_) {
-    if (!reached.contains(region)) region->history.expectNoWrites();
-  }
+}
+
+void DeviceMemory::use(Region& region) {
+  region.isInUse = true;
+  inUse_.push_back(&region);
+  const bool isBuffer = region.elementBytes != 0;
+  if (isBuffer && written_ && std::ranges::find(*written_, &region) == written_->end())
+    region.history.expectNoWrites();
 }
 
 bool DeviceMemory::hadUnexpectedWrites() const {
-  return std::ranges::any_of(
-      buffers_, [](const auto& buffer) { return buffer.second->history.wasWrittenUnexpectedly(); });
+  return std::ranges::any_of(inUse_,
+                             [](const Region* region) { return region->history.wasWrittenUnexpectedly(); });
 }
 
 void DeviceMemory::forgetAccesses() {
-  for (Region* region : writable_) {
+  for (Region* region : std::exchange(inUse_, {})) {
+    region->isInUse = false;
     region->history.drop();
     region->flights.reset();
-    region->released.clear();
+    region->released = decltype(region->released)();
     region->sleepers.clear();
   }
+  written_.reset();
 }
 
 uint64_t addressOf(const ptx::Module& module, const ptx::Function& function) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -31,8 +32,11 @@ class DeviceMemory {
 
   /// The region whose window holds the address, whether or not the region itself does.
   Region* regionNear(uint64_t address) {
-    const uint64_t index = ptx::windowOf(address) - ptx::kFirstGlobalWindow;
-    return index < regions_.size() ? regions_[index].get() : nullptr;
+    Region* region = lookUp(address);
+    if (region != nullptr && !region->isInUse) [[unlikely]] {
+      use(*region);
+    }
+    return region;
   }
 
   void makeDense();
@@ -56,9 +60,18 @@ class DeviceMemory {
  private:
   Region& add(std::string name, ptx::Space space, sim::Storage storage);
   void load(const ptx::Module& module);
+  Region* lookUp(uint64_t address) const {
+    const uint64_t index = ptx::windowOf(address) - ptx::kFirstGlobalWindow;
+    return index < regions_.size() ? regions_[index].get() : nullptr;
+  }
+  void use(Region& region);
 
   std::vector<std::unique_ptr<Region>> regions_;
   std::vector<Region*> writable_;
+  /// By this launch, so that its end costs the same however many launches and buffers there are.
+  std::vector<Region*> inUse_;
+  /// What it is expected to write, if that is known.
+  std::optional<std::vector<const Region*>> written_;
   std::map<std::string, Region*> buffers_;
   std::map<const ptx::Variable*, Region*> variables_;
   uint64_t physicalEnd_ = 0;

@@ -183,7 +183,10 @@ void fence(const Issue& issue, bool acquires, bool releases) {
   if (!warp.block.launch.code.hasObservers) return;
   WarpOrder& order = warp.order;
   const ptx::Scope scope = scopeOf(issue);
-  if (acquires && scope == ptx::Scope::Device) {
+  const bool isOneKnowledge = order.lanes == nullptr && issue.active == warp.alive;
+  if (acquires && scope == ptx::Scope::Device && isOneKnowledge) {
+    order.known.acquired = order.known.seen;
+  } else if (acquires && scope == ptx::Scope::Device) {
     for (const uint32_t lane : ptx::Lanes(issue.active))
       order.ofLane(lane).acquired = order.ofLane(lane).seen | order.known.seen;
   }

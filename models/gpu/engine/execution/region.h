@@ -62,6 +62,8 @@ struct Region {
   /// For a buffer, so that findings can give an index.
   uint32_t elementBytes = 0;
   bool isTensorMap = false;
+  /// Whether this launch has looked for it by address.
+  bool isInUse = false;
   bool isHeap = false;
   bool isFreed = false;
   /// Of shared memory. Where other blocks can reach it, a barrier of its own block settles nothing.

@@ -43,6 +43,30 @@ TEST(WrittenParameters, AWrongGuessHidesNoRace) {
   EXPECT_CLEAN(edited(kernel, "setp", "bar.sync 0;\nsetp"));
 }
 
+TEST(WrittenParameters, AreGuessedAnewForEachCall) {
+  Executable executable =
+      TestKernel{.body = "ld.global.u32 %r0, [%in];\nst.global.u32 [%mine], %r0;", .threads = 64}
+          .executable();
+  executable.calls.push_back(executable.calls[0]);
+  std::swap(executable.calls[1].arguments[0], executable.calls[1].arguments[1]);
+  EXPECT_TRUE(simulate(h100(), executable, {}).verdict.findings.empty());
+  executable.calls[1].arguments[0] = executable.calls[1].arguments[1];
+  executable.buffers["in"].contents = Buffer::Random{1};
+  EXPECT_EQ(simulate(h100(), executable, {}).verdict.findings.at(0).rule, "data-race");
+}
+
+TEST(Plan, EqualProgramsAndLaunchesShareTheirCode) {
+  Executable executable = TestKernel{}.executable();
+  executable.programs.push_back(executable.programs[0]);
+  executable.calls.resize(3, executable.calls[0]);
+  executable.calls[1].program = 1;
+  executable.calls[2].launch.registers = 64;
+  const Plan plan = planExecutable(h100(), executable);
+  EXPECT_EQ(plan.launches[0].code, plan.launches[1].code);
+  EXPECT_NE(plan.launches[0].code, plan.launches[2].code);
+  EXPECT_EQ(plan.launches[2].registers, 64);
+}
+
 TEST(Temporaries, AVoteSurvivesWhileItsLanesWaitAtABarrier) {
   const TestKernel kernel = {.body = R"(
     setp.lt.u32 %p0, %t, 10;
