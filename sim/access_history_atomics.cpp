@@ -2,10 +2,36 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <optional>
 
 #include "sim/access_history.h"
 
 namespace tilegauge::sim {
+namespace {
+
+/// Whether the cell has no reads, and no plain write that the group's last barrier has not settled.
+bool hasOnlyAtomicsLeft(const HistoryPage& page, size_t cell, const Viewpoint& view) {
+  if ((page.reads && page.reads[cell]) || (page.observers && page.observers[cell])) return false;
+  const Stamp plain = page.beneath ? page.beneath[cell].stamp : Stamp();
+  return !plain || (plain.isWithin(Reach::Group, view.self) && plain.time() < view.groupFloor);
+}
+
+/// Whether the last atomic takes the place of its rival, for every agent of the view's team. Nothing unless
+/// one of them is as far away as any can be, and so is not followed.
+std::optional<bool> isFurthest(Stamp last, Stamp rival, const Viewpoint& view) {
+  const Stamp self = view.self;
+  if (!rival.isOfKind(self)) return std::nullopt;
+  const auto isBeyond = [&](Reach unit, Stamp write) { return uint32_t{!write.isWithin(unit, self)}; };
+  if ((isBeyond(Reach::Group, last) | isBeyond(Reach::Group, rival)) != 0) {
+    if (self.strongWithin() != Reach::All) return std::nullopt;
+    return isBeyond(Reach::Group, last) != 0;
+  }
+  const bool areOpen = std::min(last.time(), rival.time()) >= view.groupFloor;
+  if (!areOpen || (isBeyond(Reach::Team, last) | isBeyond(Reach::Team, rival)) == 0) return std::nullopt;
+  return isBeyond(Reach::Team, last) != 0;
+}
+
+}  // namespace
 
 uint32_t AccessHistory::joinAtomics(const Atomics& atomics, const Viewpoint& view, uint32_t site) {
   Viewpoint own = view;
@@ -22,62 +48,44 @@ uint32_t AccessHistory::joinAtomics(const Atomics& atomics, const Viewpoint& vie
   return left.agents;
 }
 
-/// The commonest case, with no branch that the host cannot foresee: in one page, each
-/// alters what nobody wrote, or an atomic of its own scope.
+/// The commonest cases: in one page, each alters what nobody wrote, or what atomics of its own scope left.
 uint32_t AccessHistory::joinPeers(const Atomics& atomics, const Viewpoint& view, uint32_t site) {
   uint32_t agents = atomics.agents;
   const uint64_t first = atomics.offset + atomics.deltas[std::countr_zero(agents)];
   Page& page = pages_.open(first, atomics.size, std::popcount(agents));
-  const bool isPlain = page.writes && atomics.size >> page.shift == 1;
-  if (!isPlain || view.clocks[0] != nullptr || view.clocks[1] != nullptr) return agents;
+  if (!page.writes || atomics.size >> page.shift != 1 || view.clocks[0] != nullptr ||
+      view.clocks[1] != nullptr)
+    return agents;
   const uint64_t base = atomics.offset - first / Page::kBytes * Page::kBytes;
   const int32_t* deltas = atomics.deltas;
   const uint32_t shift = page.shift;
   const uint32_t altering = atomics.altering;
   Write* writes = page.writes.get();
   Write* rivals = page.rivals.get();
-  const Write* beneath = page.beneath.get();
-  const Stamp* reads = page.reads.get();
-  const Stamp* observers = page.observers.get();
-  const Stamp leader = view.self;
-  const bool isCrowded = page.isCrowded;
-  const bool observes = view.observes;
-  // By distance: what is earlier than this is followed.
-  const std::array<uint32_t, 4> floors = {Stamp::kLatestTime + 1, std::max(view.teamFloor, view.groupFloor),
-                                          view.groupFloor, 0};
+  const bool hasOthers = page.reads || page.observers || page.beneath;
+  const bool hasObserved = view.observes && page.isCrowded;
+  const Viewpoint leader = view;
   for (; agents != 0; agents &= agents - 1) {
     const uint32_t agent = std::countr_zero(agents);
     const uint64_t at = base + deltas[agent];
     if (at >= Page::kBytes || (altering >> agent & 1) == 0) break;
     const size_t cell = at >> shift;
-    const Stamp self = leader.plusAgents(agent);
-    const auto isOpen = [&](Stamp earlier, Reach reach) {
-      return earlier.time() >= floors[static_cast<size_t>(reach)];
-    };
-    const Write last = writes[cell];
-    const Write rival = rivals != nullptr ? rivals[cell] : Write{};
-    const Stamp under = beneath != nullptr ? beneath[cell].stamp : Stamp();
-    const Reach toLast = self.distanceTo(last.stamp);
-    const Reach toRival = self.distanceTo(rival.stamp);
-    const auto isPeer = [&](Stamp write, Reach distance) {
-      return uint32_t{write.isOfKind(self)} & uint32_t{distance <= self.strongWithin()};
-    };
-    if ((reads != nullptr && reads[cell]) || (observers != nullptr && observers[cell])) break;
-    if (!last.stamp) {
-      writes[cell] = {self, site};
-      continue;
+    if (hasOthers && !hasOnlyAtomicsLeft(page, cell, leader)) break;
+    const Stamp last = writes[cell].stamp;
+    if (last) {
+      const Stamp rival = rivals != nullptr ? rivals[cell].stamp : Stamp();
+      if (!last.isOfKind(leader.self)) break;
+      if (hasObserved) {
+        if (rival || !leader.isAtomicWith(last)) break;
+      } else {
+        const std::optional<bool> isLastFurthest = isFurthest(last, rival, leader);
+        if (!isLastFurthest) break;
+        // Through a pointer, so that the host has nothing to guess.
+        const std::array<const Write*, 2> kept = {&rivals[cell], &writes[cell]};
+        rivals[cell] = *kept[*isLastFurthest ? 1 : 0];
+      }
     }
-    if (!isCrowded || (rivals == nullptr && !observes)) break;
-    if ((isPeer(last.stamp, toLast) & (uint32_t{!rival.stamp} | isPeer(rival.stamp, toRival))) == 0) break;
-    if (under && isOpen(under, std::max(under.spread(), self.distanceTo(under)))) break;
-
-    const uint32_t hasRival =
-        uint32_t{static_cast<bool>(rival.stamp)} & uint32_t{isOpen(rival.stamp, toRival)};
-    const uint32_t takesLast =
-        uint32_t{isOpen(last.stamp, toLast)} & ((hasRival ^ 1) | uint32_t{toLast >= toRival});
-    const std::array<Write, 4> choices = {Write{}, rival, last, last};
-    if (rivals != nullptr) rivals[cell] = choices[observes ? 0 : hasRival + 2 * takesLast];
-    writes[cell] = {self, site};
+    writes[cell] = {leader.self.plusAgents(agent), site};
   }
   return agents;
 }

@@ -90,7 +90,7 @@ RC_GTEST_PROP(AccessHistory, JoinsAtomicsAsTheGeneralWayDoes, (uint32_t seed)) {
                              isAtomic && random() % 3 == 0};
     std::array<int32_t, 4> deltas = {};
     for (int32_t& delta : deltas) delta = random() % 6 * 4;
-    const uint32_t altering = random() | random();
+    const uint32_t altering = random() % 3 == 0 ? random() : 15;
     uint32_t left = 15;
     for (uint32_t agent = 0; agent < deltas.size(); ++agent) {
       Viewpoint view = first;
