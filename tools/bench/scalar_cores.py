@@ -27,7 +27,8 @@ def repeats_of(loop: Loop) -> int:
 
 
 def body(loop: Loop) -> str:
-    sizes = {"c0": 0, "c1": 1, "c2": 2, "c32": 32, "n": BLOCK, "inner": BLOCK - 2, "repeats": repeats_of(loop)}
+    sizes = {f"c{size}": size for size in (0, 1, 2, 3, 30, 32)}
+    sizes |= {"n": BLOCK, "inner": BLOCK - 2, "repeats": repeats_of(loop)}
     constants = "\n".join(f"%{name} = arith.constant {value} : index" for name, value in sizes.items())
     return f"""{constants}
       %zero = arith.constant {"0" if loop.element == "i32" else "0.0"} : {loop.element}

@@ -8,7 +8,7 @@ BLOCK = 1024
 @dataclasses.dataclass(frozen=True)
 class Loop:
     element: str
-    #: It may use the indices %c0, %c1, %c2, %c32, %n and %inner, which is n - 2.
+    #: It may use %zero and the indices %c0, %c1, %c2, %c3, %c30, %c32, %n and %inner, which is n - 2.
     mlir: str
     c: str
     trips: int = BLOCK
@@ -84,6 +84,44 @@ LOOPS = {
             end="%inner",
         ),
         f"for (int i = 0; i < {BLOCK - 2}; ++i) y[i + 1] = x[i] + x[i + 1] + x[i + 2];",
+    ),
+    "3 x 3 filter, i32": Loop(
+        "i32",
+        """scf.for %i = %c0 to %c30 step %c1 {
+          scf.for %j = %c0 to %c30 step %c1 {
+            %total = scf.for %u = %c0 to %c3 step %c1 iter_args(%rows = %zero) -> i32 {
+              %row = scf.for %v = %c0 to %c3 step %c1 iter_args(%sum = %rows) -> i32 {
+                %at = affine.apply affine_map<(i, j, u, v) -> (32 * (i + u) + j + v)>(%i, %j, %u, %v)
+                %tap = affine.apply affine_map<(u, v) -> (3 * u + v)>(%u, %v)
+                %a = memref.load %x[%at] : !block
+                %b = memref.load %x[%tap] : !block
+                %product = arith.muli %a, %b : i32
+                %new = arith.addi %sum, %product : i32
+                scf.yield %new : i32
+              }
+              scf.yield %row : i32
+            }
+            %ij = affine.apply affine_map<(i, j) -> (32 * i + j)>(%i, %j)
+            memref.store %total, %y[%ij] : !block
+        }}""",
+        """for (int i = 0; i < 30; ++i) for (int j = 0; j < 30; ++j) {
+             int sum = 0;
+             for (int u = 0; u < 3; ++u) for (int v = 0; v < 3; ++v)
+               sum += x[32 * (i + u) + j + v] * x[3 * u + v];
+             y[32 * i + j] = sum;
+           }""",
+        trips=30 * 30 * 9,
+    ),
+    "prefix sum in memory": Loop(
+        "i32",
+        each(
+            """%j = arith.addi %i, %c1 : index
+            %old = memref.load %y[%i] : !block
+            %new = arith.addi %old, %v : i32
+            memref.store %new, %y[%j] : !block""",
+            end="%inner",
+        ),
+        f"for (int i = 0; i < {BLOCK - 2}; ++i) y[i + 1] = y[i] + x[i];",
     ),
     "histogram": Loop(
         "i32",

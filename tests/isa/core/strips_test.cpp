@@ -7,6 +7,7 @@
 #include <cstring>
 #include <random>
 #include <tuple>
+#include <utility>
 
 #include "isa/base/buffer.h"
 #include "isa/core/builder.h"
@@ -170,7 +171,7 @@ class AnyLoop {
     b_.setLocation({"loop", ++line_});
     const Value memory = memories_[below(kMemories)];
     const Variable variable = variables_[below(3)];
-    switch (below(depth < 2 ? 12 : 10)) {
+    switch (below(depth < 2 ? 13 : 10)) {
       case 0:
       case 1: return values_.push_back(b_.load(anyElement(memory)));
       case 2: return values_.push_back(combined(number()));
@@ -191,6 +192,12 @@ class AnyLoop {
         return b_.store(element, b_.compute(AddF, b_.load(element), b_.convert(FromS, number(), half)));
       }
       case 9: return b_.require(rarelyFalse(), {"assertion", "it is {}", {number()}});
+      case 10:
+        return b_.loop(b_.constant(below(2)), b_.constant(below(5)), b_.constant(1), [&](Value tap) {
+          const Value outer = std::exchange(index_, below(2) == 0 ? index_ : b_.compute(Add, index_, tap));
+          statements(1 + below(3), depth + 1);
+          index_ = outer;
+        });
       default: {
         const Value isOdd =
             b_.compute(NotEqual, b_.compute(And, number(), b_.constant(1, kI32)), b_.constant(0, kI32));
@@ -252,6 +259,17 @@ TEST(Strips, TakeAStencilAndNameTheLinesThatTheHandlersName) {
                 sum = b.compute(Add, sum, b.load(elementOf(b, x, b.compute(Add, index, b.constant(tap)))));
               }
               b.store(elementOf(b, y, index), sum);
+            }),
+            600);
+}
+
+TEST(Strips, TakeAFilterWhoseTapsAreALoop) {
+  EXPECT_EQ(tripsInStrips([](Builder& b, Value x, Value y, Value index) {
+              b.loop(b.constant(0), b.constant(3), b.constant(1), [&](Value tap) {
+                const Access sum = elementOf(b, y, index);
+                b.store(sum,
+                        b.compute(Add, b.load(sum), b.load(elementOf(b, x, b.compute(Add, index, tap)))));
+              });
             }),
             600);
 }

@@ -35,10 +35,7 @@ class Planner {
 
   std::optional<StripPlan> plan() && {
     edges_[*body_.blocks.begin()].emplace_back();
-    for (const uint32_t number : body_.blocks) {
-      if (!enter(number)) continue;
-      for (const Instruction& instruction : program_.blocks[number]) add(instruction, number);
-    }
+    addBlocks(*body_.blocks.begin(), *body_.blocks.rbegin() + 1);
     finishTrip();
     for (const auto& [key, group] : groups_) findUpdate(group);
     const auto hasUniformView = [&](const StripPlan::Access& access) {
@@ -63,6 +60,26 @@ class Planner {
     /// The tasks that locate its accesses.
     std::vector<Column> accesses;
   };
+
+  void addBlocks(uint32_t begin, uint32_t end) {
+    for (uint32_t number = begin; number < end; ++number) {
+      if (!enter(number)) continue;
+      for (const Instruction& instruction : program_.blocks[number]) add(instruction, number);
+    }
+  }
+
+  void writeOut(const Instruction& entry) {
+    const Loop& loop = program_.loops[entry.detail];
+    const Column step = read(entry.operands[2].first);
+    Column index = read(entry.operands[0].first);
+    for (uint64_t trip = 0; trip < body_.innerTrips.at(entry.detail); ++trip) {
+      if (trip > 0) index = columns_.compute(Operation::Add, {}, {index, step, index});
+      if (entry.result) write(registers_[entry.result.first], index);
+      leave(loop.body);
+      addBlocks(loop.body, loop.exit);
+    }
+    leave(loop.exit);
+  }
 
   /// False if nothing leads there.
   bool enter(uint32_t block) {
@@ -196,7 +213,9 @@ class Planner {
 
   void add(const Instruction& instruction, uint32_t block) {
     const Value operand = instruction.operands[0];
-    if (instruction.result) {
+    if (instruction.opcode == Opcode::Loop) {
+      writeOut(instruction);
+    } else if (instruction.result) {
       write(registers_[instruction.result.first], evaluate(instruction));
     } else if (instruction.opcode == Opcode::Store) {
       const Column value = read(operand.first);
@@ -269,8 +288,8 @@ class Planner {
 
 }  // namespace
 
-std::optional<StripPlan> planStrips(const Program& program, uint32_t last) {
-  const std::optional<ScalarBody> body = scalarBodyOf(program, last);
+std::optional<StripPlan> planStrips(const Program& program, const Dataflow& flow, uint32_t last) {
+  const std::optional<ScalarBody> body = scalarBodyOf(program, flow, last);
   return body ? Planner(program, *body).plan() : std::nullopt;
 }
 

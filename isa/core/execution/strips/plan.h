@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "isa/core/dataflow.h"
 #include "isa/core/semantics.h"
 
 namespace tilegauge::core {
@@ -97,6 +98,7 @@ struct StripPlan {
     bool isCarried = false;
   };
 
+  /// Once for each time that a trip may come through it.
   struct Block {
     uint32_t number = 0;
     Mask mask;
@@ -125,6 +127,6 @@ struct StripPlan {
 
 /// For the loop whose trips end in that block. Empty unless it has a ScalarBody, and no address lies on a
 /// cycle.
-std::optional<StripPlan> planStrips(const Program& program, uint32_t last);
+std::optional<StripPlan> planStrips(const Program& program, const Dataflow& flow, uint32_t last);
 
 }  // namespace tilegauge::core

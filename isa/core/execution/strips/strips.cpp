@@ -79,6 +79,10 @@ void charge(const Strip& strip, Execution& execution) {
     block.executions += times;
     execution.request.cycles += times * block.cycles;
     execution.steps += times * block.steps;
+    if (const Instruction& end = execution.program.blocks[number].back(); end.opcode == Opcode::Loop) {
+      execution.loops[end.detail].entries += times;
+      execution.request.cycles += times * execution.costs.loops[end.detail];
+    }
   }
 }
 
@@ -86,7 +90,7 @@ void charge(const Strip& strip, Execution& execution) {
 
 const Strips::Known& Strips::knownOf(uint32_t last, Execution& execution) {
   if (known_[last]) return *known_[last];
-  known_[last] = std::make_unique<Known>(planStrips(execution.program, last));
+  known_[last] = std::make_unique<Known>(planStrips(execution.program, execution.flow, last));
   Known& known = *known_[last];
   if (!known.plan) return known;
   for (const StripPlan::Access& access : known.plan->accesses) {
