@@ -182,7 +182,7 @@ class AnyLoop {
       case 7: {
         const Access element = anyElement(memory);
         const Value old = b_.load(element);
-        b_.store(element, combined(old));
+        b_.store(below(3) == 0 ? anyElement(memory) : element, combined(below(2) == 0 ? old : combined(old)));
         if (below(4) == 0) values_.push_back(old);
         return;
       }
@@ -237,15 +237,15 @@ TEST(Strips, LeaveWhatTheHandlersLeave) {
 using Body = std::function<void(Builder&, Value x, Value y, Value index)>;
 
 /// The trips, of 600, that run in strips.
-uint64_t tripsInStrips(const Body& body) {
+uint64_t tripsInStrips(const Body& body, const Setting& setting = {}) {
   Builder b;
   const Value x = b.addMemory("x");
   const Value y = b.addMemory("y");
   b.addMemory("unused");
   b.loop(b.constant(0), b.constant(600), b.constant(1), [&](Value index) { body(b, x, y, index); });
   const Program program = std::move(b).finish();
-  const Outcome quick = run(program, {}, true);
-  const Outcome slow = run(program, {}, false);
+  const Outcome quick = run(program, setting, true);
+  const Outcome slow = run(program, setting, false);
   EXPECT_EQ(quick.effects, slow.effects);
   EXPECT_EQ(quick.lastTouches, slow.lastTouches);
   return quick.tripsInStrips;
@@ -286,13 +286,24 @@ TEST(Strips, TakeASumInMemoryAndAHistogram) {
   }
 }
 
-TEST(Strips, TakeAShiftInPlaceOnlyIfEachElementIsReadFirst) {
+TEST(Strips, TakeAPrefixSumIntoUnwrittenElements) {
+  const Body sum = [](Builder& b, Value x, Value y, Value index) {
+    const Value total = b.compute(Add, b.load(elementOf(b, y, index)), b.load(elementOf(b, x, index)));
+    b.store(elementOf(b, y, b.compute(Add, index, b.constant(1))), total);
+  };
+  EXPECT_EQ(tripsInStrips(sum, {.unwrittenByte = kBytes + 4}), 600);
+  EXPECT_EQ(tripsInStrips(sum, {.unwrittenByte = kBytes}), 0);
+}
+
+TEST(Strips, LeaveOtherMeetingsInMemoryToTheHandlers) {
   const auto shift = [](int64_t from, int64_t to) {
-    return tripsInStrips([=](Builder& b, Value x, Value, Value index) {
+    return tripsInStrips([=](Builder& b, Value x, Value y, Value index) {
       const auto at = [&](int64_t offset) {
         return elementOf(b, x, b.compute(Add, index, b.constant(offset)));
       };
-      b.store(at(to), b.load(at(from)));
+      const Value value = b.load(at(from));
+      b.store(at(to), value);
+      b.store(elementOf(b, y, index), value);
     });
   };
   EXPECT_EQ(shift(1, 0), 600);

@@ -69,9 +69,21 @@ Column Columns::count(Column first, Column step, Type type) {
   return type.bits == 64 ? count : compute(Operation::Resize, {kIndex, type}, {count, count, count});
 }
 
-size_t Columns::usersOf(Column column) const {
-  return std::ranges::count_if(needs_,
-                               [&](const auto& needs) { return std::ranges::count(needs, column) != 0; });
+std::vector<StripPlan::Task> Columns::usersOf(Column column) const {
+  std::vector<bool> isReached(tasks_.size());
+  isReached[column] = true;
+  std::vector<Task> users;
+  // Only a carry needs a later task.
+  for (const bool carries : {false, true}) {
+    for (const Task& task : tasks_) {
+      if ((task.kind == Kind::Carry) != carries) continue;
+      if (std::ranges::none_of(needs_[task.result], [&](Column need) -> bool { return isReached[need]; }))
+        continue;
+      isReached[task.result] = true;
+      users.push_back(task);
+    }
+  }
+  return users;
 }
 
 Column Columns::apply(Task task, bool keepsLinear) {

@@ -34,8 +34,8 @@ class Columns {
 
   const Task& operator[](Column column) const { return tasks_[column]; }
   bool isUniform(Column column) const { return tasks_[column].shape == StripPlan::Shape::Uniform; }
-  /// The tasks that need it directly.
-  size_t usersOf(Column column) const;
+  /// The tasks that need it, however indirectly, in order.
+  std::vector<Task> usersOf(Column column) const;
 
   /// Fills in the plan's tasks and columns. False if there are too many, or a cycle does more than compute.
   bool schedule(StripPlan& plan) const;

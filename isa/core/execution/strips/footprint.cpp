@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 #include <limits>
 #include <type_traits>
 
@@ -55,6 +56,24 @@ void setElement(void* base, int64_t at, uint64_t value) {
   const auto element = static_cast<T>(value);
   std::memcpy(static_cast<std::byte*>(base) + at, &element, sizeof(T));
 }
+
+/// A memory and its tags, copied so that no store can change where they are.
+template <typename T>
+struct Target {
+  Target(const Memory& memory, const TouchLog::Trail& trail)
+      : memory(memory), tags(trail.tags), tag(uint64_t{0x0101010101010101} * trail.tag) {}
+
+  void touch(int64_t at) const { setElement<T>(tags, at, tag); }
+  void store(int64_t at, uint64_t value) const {
+    touch(at);
+    setElement<T>(memory.bytes, at, value);
+    setElement<T>(memory.undefined, at, 0);
+  }
+
+  Memory memory;
+  uint8_t* tags;
+  uint64_t tag;
+};
 
 }  // namespace
 
@@ -168,14 +187,20 @@ bool Footprint::loadAs(uint64_t* to, size_t trips) const {
   return true;
 }
 
-bool Footprint::load(uint64_t* to, size_t trips) const {
-  return withElement(access_->bytes, [&]<typename T>(T) { return loadAs<T>(to, trips); });
+bool Footprint::load(uint64_t* to, size_t trips) {
+  return isDefined_ = withElement(access_->bytes, [&]<typename T>(T) { return loadAs<T>(to, trips); });
+}
+
+bool Footprint::isDefinedAfter(const Footprint& store) const {
+  const bool follows = isStrided_ && store.isStrided_ && store.mask_ == nullptr && stride_ != 0 &&
+                       store.stride_ == stride_ && store.first_ == first_ + stride_;
+  return isDefined_ || (follows && std::ranges::all_of(std::span(memory_.undefined + first_, access_->bytes),
+                                                       std::logical_not()));
 }
 
 bool Footprint::canIgnore(const Footprint& store) const {
   if (onHost(end_) <= store.onHost(store.begin_) || store.onHost(store.end_) <= onHost(begin_)) return true;
   const bool isOfGroup = access_->group == store.access_->group;
-  if (isOfGroup && store.access_->update) return true;
   const int64_t bytes = access_->bytes;
   if (!isStrided_ || !store.isStrided_ || stride_ != store.stride_ || bytes != store.access_->bytes)
     return false;
@@ -230,29 +255,25 @@ void Footprint::commitAs(TouchLog::Trail& trail, const Strip& strip) const {
     return;
   }
   trail.widen(begin_, end_);
-  const auto touch = [tags = trail.tags, tag = uint64_t{0x0101010101010101} * trail.tag](size_t, int64_t at) {
-    setElement<T>(tags, at, tag);
-  };
-  const auto store = [=](size_t trip, int64_t at, uint64_t value) {
-    touch(trip, at);
-    setElement<T>(memory.bytes, at, value);
-    setElement<T>(memory.undefined, at, 0);
-  };
-  const bool isFixed = isStrided_ && stride_ == 0;
-  if (stored == nullptr) return forEachTrip(isFixed ? trips - 1 : 0, trips, touch);
-  if (!access_->update || (isStrided_ && !isFixed)) {
-    return forEachTrip(isFixed ? trips - 1 : 0, trips,
-                       [=](size_t trip, int64_t at) { store(trip, at, stored[trip]); });
-  }
-  const StripPlan::Task& task = access_->update->task;
-  uint64_t* element = strip[access_->update->element];
-  forEachTrip(
-      0, trips,
-      [=, a = strip[task.operands[0]], b = strip[task.operands[1]], c = strip[task.operands[2]],
-       compute = task.semantics->lane, form = task.formUnder(strip.rounding)](size_t trip, int64_t at) {
-        element[trip] = int64_t{elementAt<T>(memory.bytes, at)};
-        store(trip, at, compute(a[trip], b[trip], c[trip], form));
-      });
+  const size_t first = isStrided_ && stride_ == 0 ? trips - 1 : 0;
+  const Target<T> target(memory, trail);
+  if (stored == nullptr) return forEachTrip(first, trips, [=](size_t, int64_t at) { target.touch(at); });
+  forEachTrip(first, trips, [=](size_t trip, int64_t at) { target.store(at, stored[trip]); });
+}
+
+void Footprint::update(const Footprint& load, TouchLog::Trail& trail, const Strip& strip) const {
+  trail.widen(begin_, end_);
+  const Turns turns(access_->update.value().tasks, strip);
+  uint64_t* element = strip[load.access_->contents];
+  const uint64_t* stored = strip[access_->stored.value()];
+  withElement(access_->bytes, [&]<typename T>(T) {
+    forEachTrip(0, strip.trips,
+                [&, element, stored, target = Target<T>(memory_, trail)](size_t trip, int64_t at) {
+                  element[trip] = int64_t{elementAt<T>(target.memory.bytes, load.addressIn(trip))};
+                  turns.take(trip);
+                  target.store(at, stored[trip]);
+                });
+  });
 }
 
 void Footprint::commit(TouchLog::Trail& trail, const Strip& strip) const {

@@ -4,29 +4,10 @@
 #include <cstdint>
 #include <span>
 
-#include "isa/core/execution/strips/plan.h"
+#include "isa/core/execution/strips/strip.h"
 #include "isa/core/execution/touch_log.h"
 
 namespace tilegauge::core {
-
-/// The columns of the strip at hand.
-struct Strip {
-  const StripPlan& plan;
-  uint64_t* lanes = nullptr;
-  /// At least two. It may shrink while the tasks run.
-  size_t trips = 0;
-  /// The core's mode.
-  numeric::Rounding rounding = numeric::Rounding::NearestEven;
-
-  uint64_t* operator[](StripPlan::Column column) const { return lanes + plan.layouts[column].start; }
-  StripPlan::Shape shapeOf(StripPlan::Column column) const { return plan.layouts[column].shape; }
-  /// Of a column of any shape.
-  uint64_t lastOf(StripPlan::Column column) const {
-    const uint64_t* values = (*this)[column];
-    if (shapeOf(column) == StripPlan::Shape::Varying) return values[trips - 1];
-    return values[0] + (trips - 1) * (values[1] - values[0]);
-  }
-};
 
 /// Where one access lies in each trip of a strip.
 class Footprint {
@@ -34,7 +15,9 @@ class Footprint {
   /// False unless it plainly stays inside its view and its memory.
   bool locate(const StripPlan::Access& access, const Strip& strip, std::span<const Memory> memories);
   /// The elements of the first `trips`. False if one that counts has a mark.
-  bool load(uint64_t* to, size_t trips) const;
+  bool load(uint64_t* to, size_t trips);
+  /// Whether a load has found no marks but those that this store will have cleared a trip before.
+  bool isDefinedAfter(const Footprint& store) const;
 
   /// Whether a store may be put off until after the strip, as far as this other access goes.
   bool canIgnore(const Footprint& store) const;
@@ -46,6 +29,8 @@ class Footprint {
 
   /// Logs it on a trail that is open on its memory, and makes the stores.
   void commit(TouchLog::Trail& trail, const Strip& strip) const;
+  /// The same for an update whose trips meet.
+  void update(const Footprint& load, TouchLog::Trail& trail, const Strip& strip) const;
 
  private:
   bool locateStrided(const Strip& strip);
@@ -72,6 +57,7 @@ class Footprint {
   int64_t begin_ = 0;
   int64_t end_ = 0;
   bool isStrided_ = false;
+  bool isDefined_ = false;
   int64_t first_ = 0;
   int64_t stride_ = 0;
   std::array<int64_t, StripPlan::kTrips> addresses_{};

@@ -7,6 +7,7 @@
 
 #include "isa/core/execution/strips/body.h"
 #include "isa/core/execution/strips/columns.h"
+#include "isa/core/execution/strips/update.h"
 
 namespace tilegauge::core {
 namespace {
@@ -37,7 +38,7 @@ class Planner {
     edges_[*body_.blocks.begin()].emplace_back();
     addBlocks(*body_.blocks.begin(), *body_.blocks.rbegin() + 1);
     finishTrip();
-    for (const auto& [key, group] : groups_) findUpdate(group);
+    for (StripPlan::Access& access : plan_.accesses) findUpdate(access, columns_, body_, plan_);
     const auto hasUniformView = [&](const StripPlan::Access& access) {
       return columns_.isUniform(access.memory) && std::ranges::all_of(access.dimensions, [&](const auto& d) {
                return columns_.isUniform(d.size) && columns_.isUniform(d.stride);
@@ -57,8 +58,6 @@ class Planner {
   struct Group {
     uint32_t number = 0;
     Cell cell;
-    /// The tasks that locate its accesses.
-    std::vector<Column> accesses;
   };
 
   void addBlocks(uint32_t begin, uint32_t end) {
@@ -174,11 +173,13 @@ class Planner {
     planned.mask = here_.mask;
     const bool isUniform = std::ranges::all_of(needs, [&](Column need) { return columns_.isUniform(need); });
     if (here_.mask && !isUniform) needs.push_back(*here_.mask);
-    const auto detail = static_cast<uint32_t>(plan_.accesses.size());
+    const Column contents = planned.contents =
+        columns_.add({.kind = Kind::Locate,
+                      .shape = isUniform ? Shape::Uniform : Shape::Varying,
+                      .detail = static_cast<uint32_t>(plan_.accesses.size())},
+                     needs);
     plan_.accesses.push_back(std::move(planned));
-    const Shape shape = isUniform ? Shape::Uniform : Shape::Varying;
-    group.accesses.push_back(columns_.add({.kind = Kind::Locate, .shape = shape, .detail = detail}, needs));
-    return {group.accesses.back(), group.cell};
+    return {contents, group.cell};
   }
 
   Column load(uint32_t number) {
@@ -247,30 +248,6 @@ class Planner {
     }
     for (const auto& [target, counter] : body_.counters) {
       if (counter.type.bits >= 32) plan_.steps.push_back(counter.step);
-    }
-  }
-
-  /// A load, one operation and a store, whose values nothing else sees.
-  void findUpdate(const Group& group) {
-    if (group.accesses.size() != 2) return;
-    const Column element = group.accesses[0];
-    const StripPlan::Access& load = plan_.accesses[columns_[element].detail];
-    StripPlan::Access& store = plan_.accesses[columns_[group.accesses[1]].detail];
-    if (columns_.isUniform(element) || load.stored || !store.stored) return;
-    const StripPlan::Task& task = columns_[*store.stored];
-    const auto isInside = [&](Column column) { return column == element || column == task.result; };
-    const auto isStored = [&](const StripPlan::Access& other) {
-      return &other != &store && other.stored && isInside(*other.stored);
-    };
-    const auto isMoved = [&](const StripPlan::Output& output) {
-      return isInside(output.column) && body_.writers.at(output.target)->opcode == Opcode::Move;
-    };
-    const auto isMask = [&](const StripPlan::Block& block) { return block.mask && isInside(*block.mask); };
-    if (task.kind == Kind::Compute && std::ranges::count(task.operands, element) != 0 &&
-        columns_.usersOf(element) == 1 && columns_.usersOf(task.result) == 0 &&
-        std::ranges::none_of(plan_.accesses, isStored) && std::ranges::none_of(plan_.outputs, isMoved) &&
-        std::ranges::none_of(plan_.blocks, isMask)) {
-      store.update = {task, element};
     }
   }
 

@@ -72,12 +72,13 @@ struct StripPlan {
       Column size = 0;
       Column stride = 0;
     };
-    /// A store of one operation on what was there, as in a histogram. It is computed as it is stored, so that
-    /// trips may meet at one element.
+    /// A store of what is computed from a load of the same memory, as in a histogram or a prefix sum. Where
+    /// trips meet at an element, it is computed again as it is stored.
     struct Update {
-      Task task;
-      /// The operand that stands for the element.
-      Column element = 0;
+      /// An index into `accesses`.
+      uint32_t load = 0;
+      /// All that depend on it.
+      std::vector<Task> tasks;
     };
 
     /// An index into `Program::accesses`.
@@ -89,6 +90,8 @@ struct StripPlan {
     Mask mask;
     /// Accesses whose addresses are computed alike have the same.
     uint32_t group = 0;
+    /// That of the task that locates it.
+    Column contents = 0;
     /// Empty for a load.
     std::optional<Column> stored;
     std::optional<Update> update;
@@ -96,6 +99,8 @@ struct StripPlan {
     bool needsContents = false;
     /// A load from a fixed address, which gets what earlier trips stored in its group.
     bool isCarried = false;
+    /// A load that an update starts from.
+    bool isUpdated = false;
   };
 
   /// Once for each time that a trip may come through it.

@@ -42,24 +42,8 @@ void computeAlone(const Task& task, const Strip& strip) {
 }
 
 [[gnu::noinline]] void computeInTurn(std::span<const Task> tasks, const Strip& strip) {
-  struct Call {
-    decltype(Semantics::lane) function;
-    uint64_t* result;
-    const uint64_t* a;
-    const uint64_t* b;
-    const uint64_t* c;
-    Form form;
-  };
-  std::array<Call, StripPlan::kLongestCycle> calls;
-  std::ranges::transform(tasks, calls.begin(), [&](const Task& task) {
-    const auto [a, b, c] = task.operands;
-    return Call{task.semantics->lane,          strip[task.result], strip[a], strip[b], strip[c],
-                task.formUnder(strip.rounding)};
-  });
-  for (size_t trip = 0; trip < strip.trips; ++trip) {
-    for (const auto& [function, result, a, b, c, form] : std::span(calls).first(tasks.size()))
-      result[trip] = function(a[trip], b[trip], c[trip], form);
-  }
+  const Turns turns(tasks, strip);
+  for (size_t trip = 0; trip < strip.trips; ++trip) turns.take(trip);
 }
 
 /// The trips in which a mask holds.
@@ -175,7 +159,8 @@ bool Strips::compute(Strip& strip, const Execution& execution) {
       Footprint& footprint = footprints_[task.detail];
       const bool isUniform = task.shape == Shape::Uniform;
       if (!footprint.locate(access, strip, execution.memories)) return false;
-      if (access.needsContents && !footprint.load(result, isUniform ? 1 : strip.trips)) return false;
+      if (access.needsContents && !footprint.load(result, isUniform ? 1 : strip.trips) && !access.isUpdated)
+        return false;
       if (isUniform) result[1] = result[0];
     } else if (task.kind == Task::Kind::Require) {
       const uint64_t* holds = strip[task.operands[0]];
@@ -193,8 +178,13 @@ bool Strips::compute(Strip& strip, const Execution& execution) {
 bool Strips::canPutOffStores(const StripPlan& plan) const {
   const size_t count = plan.accesses.size();
   for (size_t store = 0; store < count; ++store) {
+    const std::optional<StripPlan::Access::Update>& update = plan.accesses[store].update;
     for (size_t other = 0; plan.accesses[store].stored && other < count; ++other) {
-      if (other != store && !footprints_[other].canIgnore(footprints_[store])) return false;
+      const Footprint& footprint = footprints_[other];
+      const bool isFine = update && other == update->load
+                              ? footprint.isDefinedAfter(footprints_[store])
+                              : other == store || footprint.canIgnore(footprints_[store]);
+      if (!isFine) return false;
     }
   }
   return true;
@@ -218,7 +208,14 @@ void Strips::commitAccesses(const Strip& strip, const Known& known, Execution& e
     rank = footprints_[i].rank();
   }
   sort();
-  for (const auto& [rank, i] : order_) footprints_[i].commit(known.sites[i]->trail, strip);
+  for (const auto& [rank, i] : order_) {
+    const std::optional<StripPlan::Access::Update>& update = strip.plan.accesses[i].update;
+    if (update && !footprints_[update->load].canIgnore(footprints_[i])) {
+      footprints_[i].update(footprints_[update->load], known.sites[i]->trail, strip);
+    } else {
+      footprints_[i].commit(known.sites[i]->trail, strip);
+    }
+  }
 }
 
 }  // namespace tilegauge::core
