@@ -201,6 +201,8 @@ bool Footprint::isDefinedAfter(const Footprint& store) const {
 bool Footprint::canIgnore(const Footprint& store) const {
   if (onHost(end_) <= store.onHost(store.begin_) || store.onHost(store.end_) <= onHost(begin_)) return true;
   const bool isOfGroup = access_->group == store.access_->group;
+  // An update may read its memory again while the stores are made.
+  if (access_->isUpdated && access_->memory != store.access_->memory) return false;
   const int64_t bytes = access_->bytes;
   if (!isStrided_ || !store.isStrided_ || stride_ != store.stride_ || bytes != store.access_->bytes)
     return false;
