@@ -72,7 +72,9 @@ def fate_of(tool: str, machine: str, programs: list[Generated]) -> tuple[str, st
     if done.returncode not in (0, 1, 3):
         return "failed", f"exit {done.returncode}: {message}"
     if done.returncode != 0:
-        return "wrong" if done.returncode == 1 else "refused", message
+        errors = [line for line in lines if "error:" in line]
+        is_too_large = bool(errors) and all(line.endswith("[out-of-memory]") for line in errors)
+        return "refused" if done.returncode == 3 or is_too_large else "wrong", message
     compared = {comparison["buffer"] for comparison in json.loads(done.stdout)["comparisons"]}
     missed = [name for program in programs for name in program.outputs if name not in compared]
     return ("failed", f"{missed[0]} was not compared") if missed else ("pass", "")

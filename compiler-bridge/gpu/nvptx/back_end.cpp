@@ -5,7 +5,6 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/MC/TargetRegistry.h>
@@ -18,6 +17,7 @@
 #include <array>
 
 #include "compiler-bridge/frontend/diagnostics.h"
+#include "compiler-bridge/gpu/nvptx/widened_loads.h"
 #include "isa/base/error.h"
 
 namespace tilegauge::compiler {
@@ -109,7 +109,8 @@ void refuseExternals(const llvm::Module& module, mlir::Operation* source) {
 
 }  // namespace
 
-std::string translateToPtx(mlir::Operation* source, uint32_t computeCapability, Optimization optimization) {
+std::string translateToPtx(mlir::Operation* source, uint32_t computeCapability, Optimization optimization,
+                           const ParameterBytes& bytes) {
   llvm::LLVMContext context;
   const Diagnostics diagnostics(source->getContext());
   const std::unique_ptr<llvm::Module> module = mlir::translateModuleToLLVMIR(source, context);
@@ -128,7 +129,7 @@ std::string translateToPtx(mlir::Operation* source, uint32_t computeCapability, 
 
   llvm::SmallString<0> ptx;
   llvm::raw_svector_ostream stream(ptx);
-  llvm::legacy::PassManager passes;
+  CodeGenPasses passes(bytes);
   target->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::AssemblyFile);
   passes.run(*module);
   return std::string(ptx);

@@ -47,6 +47,19 @@ void flattenLocations(mlir::Operation* root) {
   });
 }
 
+ParameterBytes parameterBytesOf(mlir::gpu::GPUModuleOp module) {
+  ParameterBytes bytes;
+  for (auto kernel : module.getOps<mlir::gpu::GPUFuncOp>()) {
+    for (const mlir::Type type : kernel.getArgumentTypes()) {
+      const auto memref = mlir::dyn_cast<mlir::MemRefType>(type);
+      const bool isKnown = memref && memref.hasStaticShape() && memref.getElementType().isIntOrFloat();
+      bytes[kernel.getName().str()].push_back(
+          isKnown ? memref.getNumElements() * llvm::divideCeil(memref.getElementTypeBitWidth(), 8) : 0);
+    }
+  }
+  return bytes;
+}
+
 void requireLowered(mlir::gpu::GPUModuleOp module) {
   mlir::Operation* left = nullptr;
   module.getBody()->walk([&](mlir::Operation* op) {
@@ -73,6 +86,7 @@ std::string lowerToPtx(mlir::gpu::GPUModuleOp original, uint32_t computeCapabili
   container->push_back(module);
   stripSigns(module);
   const int64_t sharedAlignment = lowerBlocks(module, computeCapability, optimization);
+  const ParameterBytes bytes = parameterBytesOf(module);
   runPipeline(*container, kToScalarLoops);
   expandArithmetic(module);
   expandCollectives(module);
@@ -81,7 +95,7 @@ std::string lowerToPtx(mlir::gpu::GPUModuleOp original, uint32_t computeCapabili
   nvvm::finishModule(module, std::max(sharedAlignment, kLeastSharedAlignment));
   flattenLocations(*container);
   runPipeline(*container, kAddLineTables);
-  return translateToPtx(module, computeCapability, optimization);
+  return translateToPtx(module, computeCapability, optimization, bytes);
 }
 
 std::string emitPtx(mlir::gpu::GPUModuleOp module, uint32_t computeCapability) {
