@@ -1,6 +1,7 @@
 #include "isa/numeric/tile_product.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <type_traits>
@@ -49,63 +50,153 @@ struct Layout {
   const Table& columns;
 };
 
-template <typename Wide>
-void gather(const std::byte* operand, const Layout& layout, Wide* matrix, size_t pitch) {
-  withType(layout.type, [&]<typename Element>(Element element) {
+/// Whether the columns are neighbours in memory, in each whole group of `count`.
+bool comeInRunsOf(size_t count, const Table& columns) {
+  for (size_t j = 1; j < columns.size() / count * count; ++j) {
+    if (j % count != 0 && columns[j] != columns[j - 1] + 1) return false;
+  }
+  return columns.size() >= count;
+}
+
+/// Calls `visit(run, element, place)` for runs of neighbours. `run` is an array of as many elements, which is
+/// one vector register. `element` counts in the operand, and `place` in a dense matrix with that pitch.
+template <typename Wide, typename Visit>
+void forEachRun(const Layout& layout, size_t pitch, Visit visit) {
+  const auto inRunsOf = [&]<typename Element, size_t kRun>(std::array<Element, kRun> run) {
+    const int64_t* columns = layout.columns.data();
+    const size_t count = layout.columns.size();
+    const int64_t start = layout.start;
+    size_t place = 0;
     for (const int64_t row : layout.rows) {
-      const std::byte* first = operand + (layout.start + row) * int64_t{sizeof(Element)};
-      Wide* out = std::exchange(matrix, matrix + pitch);
-      for (const int64_t column : layout.columns) {
-        std::memcpy(&element, first + column * int64_t{sizeof(Element)}, sizeof(Element));
-        if constexpr (std::is_class_v<Element>) {
-          *out++ = static_cast<Wide>(element.value());
-        } else {
-          *out++ = static_cast<Wide>(element);  // NOLINT(bugprone-signed-char-misuse): i8 is a number
-        }
-      }
+      const int64_t first = start + row;
+      size_t j = 0;
+#pragma unroll 4
+      for (; j + kRun <= count; j += kRun) visit(run, first + columns[j], place + j);
+      for (; j < count; ++j) visit(std::array<Element, 1>(), first + columns[j], place + j);
+      place += pitch;
+    }
+  };
+  withType(layout.type, [&]<typename Element>(Element) {
+    if constexpr (std::is_integral_v<Element> == std::is_integral_v<Wide>) {
+      if (comeInRunsOf(8, layout.columns)) return inRunsOf(std::array<Element, 8>());
+      if (comeInRunsOf(4, layout.columns)) return inRunsOf(std::array<Element, 4>());
+      inRunsOf(std::array<Element, 1>());
     }
   });
+}
+
+/// Converts `kRun` elements in one vector.
+template <typename Element, size_t kRun, typename Wide>
+void widen(const std::byte* from, Wide* to) {
+  constexpr bool kIsBf16 = std::is_same_v<Element, BF16>;
+  using Stored = std::conditional_t<kIsBf16, uint16_t,
+                                    std::conditional_t<std::is_same_v<Element, F16>, _Float16, Element>>;
+  using Lane = std::conditional_t<kIsBf16, uint32_t, Wide>;
+  using Narrow [[gnu::vector_size(kRun * sizeof(Stored))]] = Stored;
+  using Lanes [[gnu::vector_size(kRun * sizeof(Lane))]] = Lane;
+  Narrow stored;
+  std::memcpy(&stored, from, sizeof stored);
+  Lanes lanes = __builtin_convertvector(stored, Lanes);
+  if constexpr (kIsBf16) lanes <<= 16;
+  std::memcpy(to, &lanes, sizeof lanes);
+}
+
+template <typename Element, typename Wide>
+Element narrowed(Wide sum, Rounding rounding) {
+  if constexpr (std::is_class_v<Element>) {
+    if (std::isnan(sum)) return Element::nearest(sum);
+    return {static_cast<uint16_t>(narrow<Element::kFormat>(sum, rounding, Overflow::Ieee))};
+  } else {
+    return static_cast<Element>(sum);
+  }
+}
+
+template <typename Wide>
+void gather(const std::byte* operand, const Layout& layout, Wide* matrix, size_t pitch) {
+  const auto take = [=]<typename Element, size_t kRun>(std::array<Element, kRun>, int64_t element,
+                                                       size_t place) {
+    widen<Element, kRun>(operand + element * int64_t{sizeof(Element)}, matrix + place);
+  };
+  forEachRun<Wide>(layout, pitch, take);
 }
 
 template <typename Wide>
 void scatter(const Wide* matrix, size_t pitch, const Layout& layout, std::byte* operand, Rounding rounding) {
-  withType(layout.type, [&]<typename Element>(Element element) {
-    for (const int64_t row : layout.rows) {
-      std::byte* first = operand + (layout.start + row) * int64_t{sizeof(Element)};
-      const Wide* in = std::exchange(matrix, matrix + pitch);
-      for (const int64_t column : layout.columns) {
-        if constexpr (std::is_class_v<Element>) {
-          const auto sum = static_cast<float>(*in++);
-          element.bits = std::isnan(sum) ? Element::nearest(sum).bits
-                                         : narrow<Element::kFormat>(sum, rounding, Overflow::Ieee);
-        } else {
-          element = static_cast<Element>(*in++);
-        }
-        std::memcpy(first + column * int64_t{sizeof(Element)}, &element, sizeof(Element));
-      }
-    }
-  });
+  forEachRun<Wide>(
+      layout, pitch,
+      [=]<typename Element, size_t kRun>(std::array<Element, kRun> run, int64_t element, size_t place) {
+        for (size_t j = 0; j < kRun; ++j) run[j] = narrowed<Element>(matrix[place + j], rounding);
+        std::memcpy(operand + element * int64_t{sizeof(Element)}, run.data(), sizeof run);
+      });
 }
 
-/// One block of C. B and C have the same pitch.
+/// Dense matrices. B and C have the same pitch.
 template <typename Wide>
-void multiplyBlock(const Wide* a, const Wide* b, Wide* c, size_t depth, size_t pitch) {
-  using Row [[gnu::vector_size(kColumns * sizeof(Wide))]] = Wide;
-  Row sums[kRows];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the attribute
-  for (size_t i = 0; i < kRows; ++i) std::memcpy(&sums[i], c + i * pitch, sizeof(Row));
-  for (size_t k = 0; k < depth; ++k) {
-    Row row;
-    std::memcpy(&row, b + k * pitch, sizeof(Row));
+struct Dense {
+  const Wide* a;
+  const Wide* b;
+  Wide* c;
+  size_t rows;
+  size_t depth;
+  size_t pitch;
+
+  /// `kWidth` columns of C, from `column` on.
+  template <size_t kWidth>
+  [[gnu::always_inline]] void multiply(size_t column) const {
+    using Row [[gnu::vector_size(kWidth * sizeof(Wide))]] = Wide;
+    for (size_t top = 0; top < rows; top += kRows) {
+      const Wide* left = a + top * depth;
+      Wide* block = c + top * pitch + column;
+      Row sums[kRows];  // NOLINT(modernize-avoid-c-arrays): a template argument would lose the attribute
 #pragma unroll
-    for (size_t i = 0; i < kRows; ++i) sums[i] += a[i * depth + k] * row;
+      for (size_t i = 0; i < kRows; ++i) std::memcpy(&sums[i], block + i * pitch, sizeof(Row));
+      for (size_t k = 0; k < depth; ++k) {
+        Row row;
+        std::memcpy(&row, b + k * pitch + column, sizeof(Row));
+#pragma unroll
+        for (size_t i = 0; i < kRows; ++i) sums[i] += left[i * depth + k] * row;
+      }
+#pragma unroll
+      for (size_t i = 0; i < kRows; ++i) std::memcpy(block + i * pitch, &sums[i], sizeof(Row));
+    }
   }
-  for (size_t i = 0; i < kRows; ++i) std::memcpy(c + i * pitch, &sums[i], sizeof(Row));
+};
+
+/// Twice as many columns at a time, where the host has AVX-512. Returns how many it has done.
+#ifdef __x86_64__
+template <typename Wide>
+[[gnu::target("avx512f"), clang::min_vector_width(512)]] size_t multiplyWithAvx512(const Dense<Wide>& dense) {
+  size_t column = 0;
+  for (; column + 2 * kColumns <= dense.pitch; column += 2 * kColumns)
+    dense.template multiply<2 * kColumns>(column);
+  return column;
+}
+#endif
+
+template <typename Wide>
+void multiply(const Dense<Wide>& dense) {
+  size_t column = 0;
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx512f")) column = multiplyWithAvx512(dense);
+#endif
+  for (; column < dense.pitch; column += kColumns) dense.template multiply<kColumns>(column);
+}
+
+/// Unlike the library's, it has no branch.
+std::pair<int64_t, int64_t> extremesOf(const Table& offsets) {
+  int64_t least = offsets.front();
+  int64_t most = least;
+  for (const int64_t offset : offsets) {
+    least = std::min(least, offset);
+    most = std::max(most, offset);
+  }
+  return {least, most};
 }
 
 /// Whether any byte has a mark, from the matrix's first to its last.
 bool mayBeMarked(const uint8_t* marks, const Layout& layout) {
-  const auto [top, bottom] = std::ranges::minmax(layout.rows);
-  const auto [left, right] = std::ranges::minmax(layout.columns);
+  const auto [top, bottom] = extremesOf(layout.rows);
+  const auto [left, right] = extremesOf(layout.columns);
   const int64_t bytes = bytesOf(layout.type);
   const int64_t end = (layout.start + bottom + right + 1) * bytes;
   uint8_t any = 0;
@@ -167,19 +258,18 @@ void TileProduct::accumulateAs(const std::byte* a, const std::byte* b, std::byte
   const size_t depth = k_.a.size();
   // What is left in the padding reaches only the padding of C.
   thread_local std::vector<Wide> scratch;
-  scratch.resize(std::max(scratch.size(), rows * depth + (depth + rows) * pitch));
-  Wide* left = scratch.data();
-  Wide* right = left + rows * depth;
+  scratch.resize(std::max(scratch.size(), kColumns + (depth + rows) * pitch + rows * depth));
+  // Rows of B and C start on lines of the cache.
+  Wide* right =
+      scratch.data() + kColumns - reinterpret_cast<uintptr_t>(scratch.data()) / sizeof(Wide) % kColumns;
   Wide* sums = right + depth * pitch;
+  Wide* left = sums + rows * pitch;
   for (size_t batch = 0; batch < batch_.a.size(); ++batch) {
     const Layout result{c_, batch_.c[batch], m_.c, n_.c};
     gather(a, {a_, batch_.a[batch], m_.a, k_.a}, left, depth);
     gather(b, {b_, batch_.b[batch], k_.b, n_.b}, right, pitch);
     gather(c, result, sums, pitch);
-    for (size_t j = 0; j < pitch; j += kColumns) {
-      for (size_t i = 0; i < rows; i += kRows)
-        multiplyBlock(left + i * depth, right + j, sums + i * pitch + j, depth, pitch);
-    }
+    multiply(Dense<Wide>{left, right, sums, rows, depth, pitch});
     scatter(sums, pitch, result, c, rounding);
   }
 }

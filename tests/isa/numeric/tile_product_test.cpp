@@ -30,6 +30,8 @@ Nest anyNest() {
   Nest nest;
   for (int count = *rc::gen::inRange(0, 6); count > 0; --count) {
     Axis axis{*rc::gen::resize(100, rc::gen::inRange<int64_t>(1, 7))};
+    // The first loop is the innermost in memory, where a long one is moved and summed in vectors.
+    if (nest.axes.empty() && count <= 4) axis.size = *rc::gen::resize(100, rc::gen::inRange<int64_t>(1, 70));
     const int unmoved = *rc::gen::resize(100, rc::gen::inRange(0, 4));
     const std::array strides = {&axis.a, &axis.b, &axis.c};
     for (int i = 0; i < 3; ++i) {
