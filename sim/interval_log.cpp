@@ -14,7 +14,7 @@ bool conflicts(const Access& earlier, const Access& later, const VectorClock& kn
 }
 
 /// An agent's last access shows whether there is a race, and its first how early that began.
-void remember(std::vector<Access>& accesses, const Access& access) {
+void remember(boost::container::small_vector_base<Access>& accesses, const Access& access) {
   bool hasFirst = false;
   for (Access& other : accesses) {
     if (other.agent != access.agent || other.kind == Kind::Write || !std::exchange(hasFirst, true)) continue;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <map>
 #include <optional>
-#include <vector>
 
 #include "isa/base/location.h"
 #include "sim/vector_clock.h"
@@ -46,7 +46,7 @@ class IntervalLog {
   struct Interval {
     uint64_t end = 0;
     /// At most one write, which comes first, and each agent's first and last access since.
-    std::vector<Access> accesses;
+    boost::container::small_vector<Access, 2> accesses;
   };
   using Intervals = std::map<uint64_t, Interval>;
 

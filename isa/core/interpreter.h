@@ -103,6 +103,10 @@ class Interpreter {
   /// far quicker.
   void coarsenTouches();
 
+  /// `lookUp` gives zeros that are quick to read for one of the model's memories that is known to have had no
+  /// mark at the last request, and otherwise null. Large products read those in place of its marks.
+  void readCleanMarksFrom(std::function<const uint8_t*(uint32_t memory)> lookUp);
+
   /// Takes the last request as done, and runs to the next, or until about `budget` instructions have run.
   /// `goesOn` is asked now and then, which changes nothing. False counts as the end of the budget.
   const Request& resume(uint64_t budget, const std::function<bool()>& goesOn = {});

@@ -273,6 +273,9 @@ Interpreter::~Interpreter() = default;
 
 void Interpreter::restart(std::span<const Memory> memories) { execution_->restart(memories); }
 void Interpreter::coarsenTouches() { execution_->hasCoarseTouches = true; }
+void Interpreter::readCleanMarksFrom(std::function<const uint8_t*(uint32_t)> lookUp) {
+  execution_->cleanMarksOf = std::move(lookUp);
+}
 const Request& Interpreter::resume(uint64_t budget, const std::function<bool()>& goesOn) {
   return execution_->resume(budget, goesOn);
 }

@@ -84,6 +84,7 @@ class Execution {
   std::vector<std::optional<numeric::TileProduct>> products;
   TouchLog log;
   bool hasCoarseTouches = false;
+  std::function<const uint8_t*(uint32_t)> cleanMarksOf;
   Repetition repetition;
   Strips strips;
 

@@ -23,6 +23,16 @@ numeric::Rounding roundingOf(const Instruction& instruction, const Execution& ex
   return isSticky ? execution.rounding : numeric::Rounding::NearestEven;
 }
 
+const uint8_t* marksOfFactor(const Site::Place& place, uint64_t macs, const Execution& execution) {
+  constexpr uint64_t kLeastMacs = 4096;
+  const auto memory = static_cast<uint32_t>(place.memory - execution.memories.data());
+  const bool mayAsk = macs >= kLeastMacs && execution.cleanMarksOf &&
+                      memory < execution.program.memories.size() &&
+                      std::ranges::count(execution.log.writtenMemories(), memory) == 0;
+  const uint8_t* zeros = mayAsk ? execution.cleanMarksOf(memory) : nullptr;
+  return (zeros != nullptr ? zeros : place.memory->undefined) + place.at;
+}
+
 const Step* inMemory(const Step* step, uint64_t* values, uint64_t* marks, Execution& execution) {
   auto* sites = static_cast<Site*>(step->state);
   const auto a = sites[0].locate(execution);
@@ -36,8 +46,8 @@ const Step* inMemory(const Step* step, uint64_t* values, uint64_t* marks, Execut
     const numeric::TileProduct& product = productOf(*step->instruction, execution, {1, 1, 1});
     product.accumulate(a->memory->bytes + a->at, b->memory->bytes + b->at, c->memory->bytes + c->at,
                        roundingOf(*step->instruction, execution));
-    product.propagate(a->memory->undefined + a->at, b->memory->undefined + b->at,
-                      c->memory->undefined + c->at, kComputed);
+    product.propagate(marksOfFactor(*a, product.macs(), execution),
+                      marksOfFactor(*b, product.macs(), execution), c->memory->undefined + c->at, kComputed);
   } else {
     sites[2].forgetContents(execution);
   }

@@ -115,13 +115,15 @@ void Array::openTracks(sim::Timeline& timeline) {
 /// The words that have passed the shims stand for the work.
 void Array::watch(const sim::Progress& progress) {
   if (!progress.isWatched() && !tracks_) return;
-  scheduler_.setPulse([this, &progress, whole = hostWordsOf(configuration_)] {
+  std::vector<const Channel*> ofShims;
+  for (const auto& [id, channel] : channels_) {
+    if (setting_.spec.kindOf(id.tile) == TileKind::Shim) ofShims.push_back(&channel);
+  }
+  scheduler_.setPulse([this, &progress, ofShims, whole = hostWordsOf(configuration_)] {
     const Cycle now = scheduler_.now();
     if (tracks_) tracks_->flush(std::max(controller_.time(), now - std::min(now, kMostLag)));
     double moved = 0;
-    for (const auto& [id, channel] : channels_) {
-      if (setting_.spec.kindOf(id.tile) == TileKind::Shim) moved += static_cast<double>(channel.wordsMoved);
-    }
+    for (const Channel* channel : ofShims) moved += static_cast<double>(channel->wordsMoved);
     progress.report(cycles(), moved, whole);
   });
 }

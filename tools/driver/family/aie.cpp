@@ -87,13 +87,14 @@ class Calls {
     session_.add(call, later);
   }
 
-  /// The compiler's temporaries and constants go.
+  /// The compiler's temporaries and constants go. Their names begin with an underscore.
   void keepOnly(const Buffers& own) {
-    if (buffers.size() == own.size()) return;
-    std::erase_if(buffers, [&](const auto& buffer) {
-      if (!own.contains(buffer.first)) session_.forget(buffer.first);
-      return !own.contains(buffer.first);
-    });
+    for (auto next = buffers.lower_bound("_"); next != buffers.end() && next->first.starts_with('_');) {
+      const auto buffer = next++;
+      if (own.contains(buffer->first)) continue;
+      session_.forget(buffer->first);
+      buffers.erase(buffer);
+    }
   }
 
   bool isInterrupted() const { return session_.isInterrupted(); }

@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "isa/base/text.h"
 #include "isa/core/interpreter.h"
 #include "models/aie/engine/memory/host_transfers.h"
-#include "sim/pages.h"
 
 namespace tilegauge::aie {
 namespace {
@@ -63,11 +63,15 @@ Region* HostMemory::find(const std::string& name) {
 
 void HostMemory::prepareFor(const Configuration& configuration) {
   if (!hasValues_) return;
-  for (auto& [name, region] : regions_) region.history.reset();
+  for (const std::string& name : std::exchange(watched_, {})) {
+    if (const auto region = regions_.find(name); region != regions_.end()) region->second.history.reset();
+  }
   for (const auto& [name, channels] : usersOfHostBuffers(configuration)) {
     const bool isWritten = std::ranges::count(channels, Direction::S2MM, &ChannelId::direction) > 0;
     Region* region = find(name);
-    if (region != nullptr && isWritten && channels.size() > 1) region->history = {.shadow = region->bytes};
+    if (region == nullptr || !isWritten || channels.size() == 1) continue;
+    region->history = {.shadow = region->bytes};
+    watched_.push_back(name);
   }
 }
 
@@ -92,7 +96,8 @@ TileMemories::TileMemories(const Spec& spec, const Configuration& configuration,
       design_(configuration.design),
       hasValues_(hasValues),
       placements_(memoryMapOf(design_)),
-      hasBytes_(hasValues ? std::vector(design_.buffers.size(), true) : decidingBuffers(design_)) {
+      hasBytes_(hasValues ? std::vector(design_.buffers.size(), true) : decidingBuffers(design_)),
+      noMarks_(sim::zeroedPages(spec.core.memoryBytes)) {
   for (size_t i = 0; i < design_.buffers.size(); ++i) {
     if (!hasBytes_[i]) continue;
     const TileBuffer& buffer = design_.buffers[i];
@@ -140,9 +145,10 @@ void TileMemories::presetParameters(const std::vector<controller::Instruction>& 
 }
 
 void TileMemories::allocate(Region& region) const {
-  region.bytes.resize(region.size);
+  if (!region.bytes.empty()) return;
+  region.bytes = sim::zeroedBytes(region.size);
   region.marks.resize(region.size, core::kUnwritten);
-  if (hasValues_) region.history = {.shadow = region.bytes};
+  if (hasValues_) region.history = {.shadow = sim::zeroedBytes(region.size)};
 }
 
 Region& TileMemories::of(TileId tile) {

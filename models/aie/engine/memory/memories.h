@@ -9,6 +9,7 @@
 #include "models/aie/spec/configuration.h"
 #include "models/aie/spec/spec.h"
 #include "sim/outcome.h"
+#include "sim/pages.h"
 
 namespace tilegauge::aie {
 
@@ -28,6 +29,8 @@ class HostMemory {
   const Buffers& buffers_;
   bool hasValues_;
   std::map<std::string, Region> regions_;
+  /// The buffers whose regions have a history.
+  std::vector<std::string> watched_;
 };
 
 /// The memories of the tiles, as loading a design leaves them.
@@ -39,6 +42,8 @@ class TileMemories {
   /// One of the design's buffers.
   ByteRange rangeOf(size_t buffer) const;
   core::Memory viewOf(size_t buffer);
+  /// The marks of any buffer that has none. They are never written, and so stay in the host's cache.
+  uint8_t* noMarks() { return reinterpret_cast<uint8_t*>(noMarks_.get()); }
 
  private:
   void allocate(Region& region) const;
@@ -50,6 +55,7 @@ class TileMemories {
   std::map<TileId, std::vector<Placement>> placements_;
   std::vector<bool> hasBytes_;
   std::map<TileId, Region> regions_;
+  sim::Pages noMarks_;
 };
 
 }  // namespace tilegauge::aie

@@ -10,6 +10,10 @@ namespace {
 
 constexpr int64_t kBlockBytes = 64;
 
+ByteRange blocksWithin(ByteRange bytes) {
+  return {(bytes.begin + kBlockBytes - 1) / kBlockBytes, bytes.end / kBlockBytes};
+}
+
 }  // namespace
 
 uint8_t combinedMarks(const uint8_t* marks, int64_t count) {
@@ -20,19 +24,21 @@ uint8_t combinedMarks(const uint8_t* marks, int64_t count) {
   return all;
 }
 
+bool Region::isKnownClean(ByteRange range) const {
+  const ByteRange blocks = blocksWithin(range);
+  return !cleanBlocks.empty() && blocks.size() > 0 &&
+         std::memchr(&cleanBlocks[blocks.begin], 0, blocks.size()) == nullptr &&
+         combinedMarks(marks.data() + range.begin, blocks.begin * kBlockBytes - range.begin) == 0 &&
+         combinedMarks(marks.data() + blocks.end * kBlockBytes, range.end % kBlockBytes) == 0;
+}
+
 uint8_t Region::marksOf(ByteRange range) {
-  if (marks.empty()) return 0;
-  const auto lookAt = [&](int64_t begin, int64_t end) {
-    return combinedMarks(marks.data() + begin, end - begin);
-  };
-  const int64_t first = (range.begin + kBlockBytes - 1) / kBlockBytes;
-  const int64_t last = range.end / kBlockBytes;
-  if (first >= last) return lookAt(range.begin, range.end);
-  cleanBlocks.resize(marks.size() / kBlockBytes + 1);
-  if (std::memchr(&cleanBlocks[first], 0, last - first) == nullptr)
-    return lookAt(range.begin, first * kBlockBytes) | lookAt(last * kBlockBytes, range.end);
-  const uint8_t found = lookAt(range.begin, range.end);
-  if (found == 0) std::fill(&cleanBlocks[first], &cleanBlocks[last], 1);
+  if (marks.empty() || isKnownClean(range)) return 0;
+  const uint8_t found = combinedMarks(marks.data() + range.begin, range.size());
+  if (const ByteRange blocks = blocksWithin(range); found == 0 && blocks.size() > 0) {
+    cleanBlocks.resize(marks.size() / kBlockBytes + 1);
+    std::fill_n(&cleanBlocks[blocks.begin], blocks.size(), 1);
+  }
   return found;
 }
 

@@ -72,6 +72,8 @@ struct Region {
 
   /// All marks of the range together. Where it finds none, it need not look again before `mayBeMarked`.
   uint8_t marksOf(ByteRange range);
+  /// Only from what `marksOf` has found.
+  bool isKnownClean(ByteRange range) const;
   /// Follows each write that can leave a mark, in a run with values.
   void mayBeMarked(ByteRange range);
   /// "bytes 0 to 63 of @in[1]".

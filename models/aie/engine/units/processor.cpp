@@ -53,6 +53,8 @@ Processor::Processor(Identity identity, const Setting& setting, const Core& core
                          return window.region->isSignalled;
                        });
   if (!needsExactTouches_) interpreter_.coarsenTouches();
+  if (setting.hasValues)
+    interpreter_.readCleanMarksFrom([this](uint32_t memory) { return cleanMarksOf(memory); });
 
   const Survey survey(core);
   for (const size_t lock : survey.acquired) setting.locks[lock].expect(*this, LockAction::Acquire);
@@ -104,6 +106,23 @@ void Processor::runAhead() {
 ByteRange Processor::rangeOf(const core::Touch& touch) const {
   const int64_t address = windows_[touch.memory].address;
   return {address + static_cast<int64_t>(touch.begin), address + static_cast<int64_t>(touch.end)};
+}
+
+uint8_t* Processor::cleanMarksOf(uint32_t memory) const {
+  const bool isClean = windows_[memory].region->isKnownClean(rangeOf({memory, 0, memories_[memory].size}));
+  return isClean ? setting_.tiles.noMarks() : nullptr;
+}
+
+std::span<const core::Memory> Processor::operandsOf(const Kernel::Effects& effects) {
+  operands_.assign(interpreter_.memories().begin(), interpreter_.memories().end());
+  for (const core::Touch& touch : effects.touches) {
+    const auto writesIt = [&](const core::Touch& other) {
+      return other.isWrite && other.memory == touch.memory;
+    };
+    if (touch.memory >= windows_.size() || std::ranges::any_of(effects.touches, writesIt)) continue;
+    if (uint8_t* zeros = cleanMarksOf(touch.memory)) operands_[touch.memory].undefined = zeros;
+  }
+  return operands_;
 }
 
 void Processor::record(const core::Touch& touch, uint32_t location) {
@@ -229,7 +248,7 @@ void Processor::call() {
   tick();
   recordAll(false);
   if (setting_.hasValues) {
-    call.run(interpreter_.rounding());
+    KernelCall{*this, core_, *request_, operandsOf(effects)}.run(interpreter_.rounding());
     setting_.scheduler.spend(effects.cycles / kKernelCyclesPerStep);
   } else {
     call.forgetWrites(effects);

@@ -46,6 +46,10 @@ class Processor : public Unit {
   Activity activity(bool isBusy) const override;
   void runAhead();
   ByteRange rangeOf(const core::Touch& touch) const;
+  /// Null unless the memory is known to have no mark.
+  uint8_t* cleanMarksOf(uint32_t memory) const;
+  /// The interpreter's memories, with such marks for those that a kernel only reads.
+  std::span<const core::Memory> operandsOf(const Kernel::Effects& effects);
   void record(const core::Touch& touch, uint32_t location);
   bool isDue();
   /// False if it has to wait.
@@ -84,6 +88,7 @@ class Processor : public Unit {
   std::map<ElementType, uint64_t> kernelMacs_;
   /// A core makes the same few calls over and over.
   std::vector<KnownCall> knownCalls_;
+  std::vector<core::Memory> operands_;
 };
 
 }  // namespace tilegauge::aie

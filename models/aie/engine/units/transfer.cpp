@@ -125,7 +125,7 @@ std::byte* Transfer::pad(std::byte* to, int64_t words) const {
 }
 
 /// Looking must not take much longer than moving the words does.
-bool Transfer::isKnownClean(int64_t words) const {
+bool Transfer::looksClean(int64_t words) const {
   constexpr int64_t kMostLookedAtPerWord = 8 * kWordBytes;
   Region& region = *loaded_.region;
   return region.marks.empty() ||
@@ -194,7 +194,7 @@ Parcel Transfer::read(int64_t words, Cargo& cargo) {
   Region& region = *loaded_.region;
   const Slot& slot = *loaded_.slot;
   const bool isWhole = isLoggedWhole() && !isSuspect_;
-  const bool isClean = isKnownClean(words);
+  const bool isClean = looksClean(words);
   const bool isChecked = !isWhole && (region.history || !isClean);
   if (std::ssize(cargo.bytes) < size) cargo.bytes.resize(size);
   if (!isClean) cargo.marks.assign(size, 0);
@@ -234,7 +234,7 @@ void Transfer::write(const Parcel& parcel) {
   if (region.isHost) setting_.checker.reachesHost(channel_);
   if (setting_.tracer != nullptr) traceWrite(parcel);
 
-  const bool staysClean = parcel.marks == nullptr && isKnownClean(parcel.words);
+  const bool staysClean = parcel.marks == nullptr && looksClean(parcel.words);
   int64_t at = 0;
   const auto data = [&](ByteRange run) {
     copyRun(region.bytes.data() + run.begin, parcel.bytes + at, run.size());

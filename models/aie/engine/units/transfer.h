@@ -45,7 +45,7 @@ class Transfer {
   void scatter(int64_t words, const std::byte* from);
   /// Returns the end of the padding.
   std::byte* pad(std::byte* to, int64_t words) const;
-  bool isKnownClean(int64_t words) const;
+  bool looksClean(int64_t words) const;
   void checkBounds(int64_t words) const;
   /// Both tell the tracer of the words that are about to move.
   void traceRead(int64_t words, std::vector<uint32_t>& steps) const;

@@ -1,5 +1,6 @@
 #include "models/aie/engine/memory/region.h"
 
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "random_designs.h"
@@ -21,6 +22,20 @@ RC_GTEST_PROP(AieRegion, RemembersCleanBytesOnlyUntilTheyAreWritten, ()) {
     region.marks[at] = core::kComputed;
     region.mayBeMarked({at, at + 1});
   }
+}
+
+TEST(AieRegion, UnwrittenWordsPassThroughBuffersThatWereClean) {
+  constexpr int64_t kObject = 64;
+  Rig rig = throughACore(kObject, 1);
+  const size_t x = rig.input("x", 2 * kObject);
+  rig.start(kOut, rig.output("y", 5 * kObject), 0, 5 * kObject);
+  rig.start(kIn, x, 0, 2 * kObject);
+  rig.start(kIn, rig.output("unwritten", kObject), 0, kObject);
+  rig.start(kIn, x, 0, 2 * kObject);
+  rig.await(kOut);
+  std::vector<bool> expected(5 * kObject);
+  std::fill_n(expected.begin() + 2 * kObject, kObject, true);
+  EXPECT_EQ(rig.run(npu1()).buffers.at("y").unwritten, expected);
 }
 
 }  // namespace
