@@ -38,7 +38,7 @@ std::string listOf(const std::vector<Range>& gaps) {
 
 class Checker {
  public:
-  explicit Checker(const Graph& graph) : graph_(graph) {}
+  Checker(const Graph& graph, Layouts& layouts) : graph_(graph), layouts_(layouts) {}
 
   Verdict run() && {
     for (const Variable& variable : graph_.variables) checkDeclaration(variable);
@@ -265,7 +265,7 @@ class Checker {
   }
 
   const Graph& graph_;
-  Layouts layouts_;
+  Layouts& layouts_;
   std::vector<std::vector<Range>> gaps_;
   /// The variables whose gaps have been reported.
   std::vector<uint32_t> unmapped_;
@@ -275,6 +275,11 @@ class Checker {
 
 }  // namespace
 
-Verdict checkGraph(const Graph& graph) { return Checker(graph).run(); }
+Verdict checkGraph(const Graph& graph, Layouts& layouts) { return Checker(graph, layouts).run(); }
+
+Verdict checkGraph(const Graph& graph) {
+  Layouts layouts;
+  return checkGraph(graph, layouts);
+}
 
 }  // namespace tilegauge::ipu

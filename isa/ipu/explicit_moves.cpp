@@ -38,7 +38,7 @@ constexpr int32_t kLeastAlignment = 8;
 
 class Survey {
  public:
-  explicit Survey(const Graph& graph) : graph_(graph), layouts_(layoutsOf(graph)), walker_(layouts_) {}
+  Survey(const Graph& graph, const Layouts& layouts) : graph_(graph), layouts_(layouts), walker_(layouts_) {}
 
   /// The fields after this one have no obstacle, or no longer.
   std::optional<Obstacle> obstacleOf(const Vertex& vertex, size_t field) {
@@ -87,7 +87,7 @@ class Survey {
   }
 
   const Graph& graph_;
-  Layouts layouts_;
+  const Layouts& layouts_;
   ViewWalker walker_;
 };
 
@@ -207,13 +207,15 @@ void rewrite(Graph& graph, Survey& survey, std::vector<Step>& steps) {
 
 }  // namespace
 
-void makeMovesExplicit(Graph& graph) {
-  Survey survey(graph);
+void makeMovesExplicit(Graph& graph) { makeMovesExplicit(graph, layoutsOf(graph)); }
+
+void makeMovesExplicit(Graph& graph, const Layouts& layouts) {
+  Survey survey(graph, layouts);
   rewrite(graph, survey, graph.steps);
 }
 
-bool hasImplicitMoves(const Graph& graph) {
-  Survey survey(graph);
+bool hasImplicitMoves(const Graph& graph, const Layouts& layouts) {
+  Survey survey(graph, layouts);
   bool found = false;
   forEachStep(graph.steps, [&](const Step& step) {
     const auto* set = std::get_if<ComputeSet>(&step.action);

@@ -107,13 +107,15 @@ def ipu_ring(
 ) -> Files:
     """In each round, every tile runs a function some times, and passes its row on to the next."""
     rows = f"!tile.sharded<{WORDS}xi32, [0:{tiles}]>"
-    vertex = block(f"func.func private @mix(%x: {OBJECT}, %y: {OBJECT})", [*mixing_loop(trips, ops), "return"])
+    head = f"func.func private @mix(%x: {OBJECT}, %y: {OBJECT})"
+    vertex = block(head, [*mixing_loop(trips, ops), "return"])
     body = [f"%r{i + 1} = tile.map @mix(%r{i}) : (!rows) -> !rows" for i in range(sets)]
     body += [f"%passed = tile.gather %r{sets} [1:{tiles}, 0] : !rows -> !rows", "scf.yield %passed : !rows"]
     loop = block("%y = scf.for %round = %zero to %rounds step %one iter_args(%r0 = %x) -> !rows", body)
     main = [*indices(zero=0, one=1, rounds=rounds), *loop, "return %y : !rows"]
     program = [f"!rows = {rows}", *vertex, *block("func.func @main(%x: !rows) -> !rows", main)]
-    return files("gc200", program, {"x": {"init": "random"}}, [{"entry": "main", "args": ["x"], "results": ["y"]}])
+    call = {"entry": "main", "args": ["x"], "results": ["y"]}
+    return files("gc200", program, {"x": {"init": "random"}}, [call])
 
 
 def layers(machine: str, count: int, size: int = 128) -> Files:

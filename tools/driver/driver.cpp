@@ -109,7 +109,7 @@ struct Job::State : BoundInput {
     report.counters = total.counters;
     if (!hasTime || !(outcome.finished || outcome.interrupted)) return outcome;
     report.timing = {clockMhz, total, outcome.calls,
-                     copiesOf(plan, hasValues && outcome.finished ? &outcome.buffers : nullptr)};
+                     copiesOf(plan, hasValues && outcome.finished ? &outcome.buffers : nullptr, threads)};
     // What follows is left out after an error.
     applyRuleLevels(options.rules, report);
     if (outcome.finished && !plan.fusions.empty()) {

@@ -26,25 +26,26 @@ const TensorType& Contract::operand(size_t number) const {
 void Contract::requireCounts(size_t operands, size_t results) const {
   const size_t inputs = std::ranges::count(codelet_.fields, Direction::Input, &Codelet::Field::direction);
   const size_t outputs = codelet_.fields.size() - inputs;
-  require(outputs == results, "has {} where it gives {}", counted(outputs, "result"), results);
+  if (outputs != results) refuse("has {} where it gives {}", counted(outputs, "result"), results);
   const size_t given = inputs + (entry_.isInPlace ? 1 : 0);
-  require(given == operands, "has {} where it takes {}", counted(given, "operand"), operands);
+  if (given != operands) refuse("has {} where it takes {}", counted(given, "operand"), operands);
 }
 
 void Contract::requireElement(const TensorType& type) const {
   if (std::ranges::count(entry_.types, type.element) != 0) return;
   std::vector<std::string_view> names(entry_.types.size());
   std::ranges::transform(entry_.types, names.begin(), [](ElementType element) { return nameOf(element); });
-  require(false, "has elements of {} where it takes {}", nameOf(type.element), fmt::join(names, ", "));
+  refuse("has elements of {} where it takes {}", nameOf(type.element), fmt::join(names, ", "));
 }
 
 void Contract::requireOperand(size_t number, const TensorType& needed) const {
-  require(operand(number) == needed, "has {} as operand {} where {} is needed", toString(operand(number)),
-          number, toString(needed));
+  if (operand(number) == needed) return;
+  refuse("has {} as operand {} where {} is needed", toString(operand(number)), number, toString(needed));
 }
 
 void Contract::requireResult(const TensorType& needed) const {
-  require(result() == needed, "has a result of {} where it gives {}", toString(result()), toString(needed));
+  if (result() != needed)
+    refuse("has a result of {} where it gives {}", toString(result()), toString(needed));
 }
 
 void Contract::requireIndices(size_t number) const {
@@ -68,8 +69,8 @@ void Contract::allowAttributes(std::vector<std::string> integers,
       continue;
     }
     integers.insert(integers.end(), others.begin(), others.end());
-    require(false, "has no attribute {}; {}", quote(name),
-            integers.empty() ? "it takes none" : cureFor(name, integers, "attributes"));
+    refuse("has no attribute {}; {}", quote(name),
+           integers.empty() ? "it takes none" : cureFor(name, integers, "attributes"));
   }
 }
 

@@ -18,7 +18,12 @@ class Contract {
 
   template <typename... Arguments>
   void require(bool holds, fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
-    if (!holds) fail(fmt::format(format, std::forward<Arguments>(arguments)...));
+    if (!holds) refuse(format, std::forward<Arguments>(arguments)...);
+  }
+  /// For a demand whose words take time to make: the planner asks for thousands of codelets.
+  template <typename... Arguments>
+  [[noreturn]] void refuse(fmt::format_string<Arguments...> format, Arguments&&... arguments) const {
+    fail(fmt::format(format, std::forward<Arguments>(arguments)...));
   }
 
   /// In the order of `tile.map`, where what is overwritten comes first.

@@ -161,8 +161,8 @@ class Signature : Contract {
     require(result().element == a.element || result().element == ElementType::F32,
             "has no mode from {} to {}", nameOf(a.element), nameOf(result().element));
     const size_t rank = a.shape.size();
-    require(rank == b.shape.size() && rank >= 1 && rank <= (entry_.isPrimitive ? 2 : 3),
-            "has {} and {} where MxK and NxK, or two vectors, are needed", toString(a), toString(b));
+    if (rank != b.shape.size() || rank < 1 || rank > (entry_.isPrimitive ? 2 : 3))
+      refuse("has {} and {} where MxK and NxK, or two vectors, are needed", toString(a), toString(b));
     if (hasPatch) requireInPatch(a);
     const ProductShape shape = productOf(codelet_);
     Shape weights = shape.isWeightsKn ? Shape{shape.k, shape.n} : Shape{shape.n, shape.k};
@@ -174,7 +174,8 @@ class Signature : Contract {
     if (rank == 3) {
       for (Shape* each : {&weights, &gives}) each->insert(each->begin(), shape.batch);
     }
-    require(b.shape == weights, "has weights of {} where {} is needed", toString(b.shape), toString(weights));
+    if (b.shape != weights)
+      refuse("has weights of {} where {} is needed", toString(b.shape), toString(weights));
     requireResult({result().element, gives});
     align(kVectorBytes);
     if (entry_.isPrimitive) requireGrains(shape, a);

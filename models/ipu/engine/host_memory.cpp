@@ -13,7 +13,7 @@ constexpr size_t kPieceBytes = size_t{1} << 20;
 }  // namespace
 
 HostMemory::Contents::Contents(const Buffer& buffer, sim::Crew& crew)
-    : bytes(sim::zeroedBytes(buffer.type.bytes())),
+    : bytes(sim::zeroedBytes(buffer.type.bytes(), crew)),
       region(bytes, buffer.isUnwritten() ? kUnwrittenOnHost : 0) {
   if (buffer.isUnwritten()) return;
   const size_t pieces = (bytes.size() + kPieceBytes - 1) / kPieceBytes;

@@ -130,17 +130,19 @@ LoadedGraph load(const Spec& spec, const Graph& graph) {
   checkSizes(spec, graph, verdict);
   if (verdict.hasError()) return loaded;
   checkTilesExist(spec, graph, verdict);
-  verdict.append(checkGraph(graph));
+  Layouts layouts;
+  verdict.append(checkGraph(graph, layouts));
   if (verdict.hasError()) return loaded;
 
-  if (hasImplicitMoves(graph)) {
+  if (hasImplicitMoves(graph, layouts)) {
     auto rewritten = std::make_unique<Graph>(graph);
-    makeMovesExplicit(*rewritten);
+    makeMovesExplicit(*rewritten, layouts);
     loaded.rewritten = std::move(rewritten);
     checkSizes(spec, *loaded.rewritten, verdict);
     if (verdict.hasError()) return loaded;
   }
-  const Schedule& schedule = loaded.schedule.emplace(spec, loaded.rewritten ? *loaded.rewritten : graph);
+  const Schedule& schedule =
+      loaded.schedule.emplace(spec, loaded.rewritten ? *loaded.rewritten : graph, std::move(layouts));
   for (const ScheduledStep& step : schedule.steps) {
     checkSharedWords(schedule, step, verdict);
     if (graph.placement.empty()) warnOfRemoteConstants(schedule, *step.step, verdict);

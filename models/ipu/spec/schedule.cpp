@@ -128,8 +128,10 @@ class Scheduler {
 
 }  // namespace
 
-Schedule::Schedule(const Spec& spec, const Graph& graph)
-    : spec(spec), graph(graph), layouts(layoutsOf(graph)) {
+Schedule::Schedule(const Spec& spec, const Graph& graph, Layouts known)
+    : spec(spec), graph(graph), layouts(std::move(known)) {
+  for (const Variable& variable : std::span(graph.variables).subspan(layouts.size()))
+    layouts.emplace_back(variable);
   firstParts.reserve(layouts.size());
   for (uint32_t variable = 0; variable < layouts.size(); ++variable) {
     firstParts.push_back(parts.size());

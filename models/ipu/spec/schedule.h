@@ -59,7 +59,8 @@ struct ScheduledStep {
 /// All that is fixed before a graph runs: what each step touches and moves, tile by tile.
 struct Schedule {
   /// The graph has passed `checkGraph`, its moves are explicit and its tiles exist. It outlives the schedule.
-  Schedule(const Spec& spec, const Graph& graph);
+  /// `known` are the layouts of its first variables, if any are at hand.
+  Schedule(const Spec& spec, const Graph& graph, Layouts known = {});
 
   const Layout::Part& partAt(uint32_t part) const {
     return layouts[parts[part].variable].parts()[parts[part].part];

@@ -186,7 +186,7 @@ TEST(IpuGraphRules, RefuseAnAlignmentThatNoTileOffers) {
 
 std::vector<std::string> causesOf(Graph graph) {
   makeMovesExplicit(graph);
-  EXPECT_FALSE(hasImplicitMoves(graph));
+  EXPECT_FALSE(hasImplicitMoves(graph, layoutsOf(graph)));
   EXPECT_THAT(checkGraph(graph).findings, IsEmpty());
   std::vector<std::string> causes;
   for (const Step& step : graph.steps) {

@@ -14,6 +14,6 @@ std::string describeExcess(const Plan& plan);
 
 /// A buffer goes to the device if it has contents, and comes back if a call changed it.
 /// `buffers` is null for an estimate.
-report::Copies copiesOf(const Plan& plan, const FinalBuffers* buffers);
+report::Copies copiesOf(const Plan& plan, const FinalBuffers* buffers, uint32_t threads = 1);
 
 }  // namespace tilegauge::driver
