@@ -18,7 +18,7 @@ bool hasOnlyAtomicsLeft(const HistoryPage& page, size_t cell, const Viewpoint& v
 
 /// Whether the last atomic takes the place of its rival, for every agent of the view's team. Nothing unless
 /// one of them is as far away as any can be, and so is not followed.
-std::optional<bool> isFurthest(Stamp last, Stamp rival, const Viewpoint& view) {
+[[gnu::always_inline]] inline std::optional<bool> isFurthest(Stamp last, Stamp rival, const Viewpoint& view) {
   const Stamp self = view.self;
   if (!rival.isOfKind(self)) return std::nullopt;
   const auto isBeyond = [&](Reach unit, Stamp write) { return uint32_t{!write.isWithin(unit, self)}; };

@@ -86,6 +86,8 @@ Kernel decodeKernel(const Module& module, const Function& entry) {
     throw InputError(module.locate(entry.position), "'" + entry.name + "' is declared but has no body");
   KernelBuilder builder(module);
   builder.routineOf(entry);
+  // With room for implicit ones, as growing would move them all.
+  builder.kernel().instructions.reserve(entry.statements.size() + entry.statements.size() / 8 + 1);
   for (uint32_t index = 0; index < builder.kernel().routines.size(); ++index) decodeRoutine(builder, index);
   return std::move(builder.kernel());
 }

@@ -55,7 +55,7 @@ uint32_t findTail(const Body& body, const Edges& predecessors, uint32_t head) {
 
 Region join(const Body& body, uint32_t head, uint32_t tail) {
   Region region{.head = head, .parts = tail - head + 1};
-  std::vector<Reg> conditions;
+  Regs conditions;
   uint32_t reach = head;
   for (uint32_t at = head; at <= tail; ++at) {
     if (reach == at) conditions.clear();

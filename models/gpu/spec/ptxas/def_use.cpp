@@ -16,7 +16,7 @@ DefUse::DefUse(Body& body) : writers(body.words.size()), readers(body.words.size
   }
 }
 
-bool DefUse::anyBetween(const std::vector<uint32_t>& positions, uint32_t after, uint32_t before) {
+bool DefUse::anyBetween(const Positions& positions, uint32_t after, uint32_t before) {
   const auto next = std::ranges::upper_bound(positions, after);
   return next != positions.end() && *next < before;
 }

@@ -34,8 +34,8 @@ class Forwarder {
   }
 
  private:
-  void resolve(std::vector<Reg>& regs) const {
-    std::vector<Reg> resolved;
+  void resolve(Regs& regs) const {
+    Regs resolved;
     const auto add = [&](Reg reg) {
       if (std::ranges::find(resolved, reg) == resolved.end()) resolved.push_back(reg);
     };
@@ -66,14 +66,14 @@ class Forwarder {
       if (!flow_.readers[reg].empty()) lastRead = std::max(lastRead, flow_.readers[reg].back());
     }
     return std::ranges::all_of(node.uses, [&](Reg reg) {
-      const std::vector<uint32_t>& writers = flow_.writers[reg];
+      const DefUse::Positions& writers = flow_.writers[reg];
       return writers.size() == 1 ? writers[0] < position : !DefUse::anyBetween(writers, position, lastRead);
     });
   }
 
   Body& body_;
   DefUse flow_;
-  std::vector<std::optional<std::vector<Reg>>> sources_;
+  std::vector<std::optional<Regs>> sources_;
 };
 
 template <typename Test>
@@ -162,7 +162,7 @@ bool fuseIntoReaders(const DefUse& flow, uint32_t position) {
   if (node.instruction->action != Action::Compute || node.absorbed != nullptr || node.defs.size() != 1)
     return false;
   if (isAddressOffset(flow, node)) return true;
-  const std::vector<uint32_t>& readers = flow.readers[node.defs[0]];
+  const DefUse::Positions& readers = flow.readers[node.defs[0]];
   const bool fits = std::ranges::all_of(readers, [&](uint32_t at) {
     return flow.segmentOf[at] == flow.segmentOf[position] && at > position &&
            canAbsorb(*flow.nodes[at], node, readers.size() == 1);
@@ -221,7 +221,7 @@ void coalesceCopies(Body& body) {
     node.isRemoved = true;
   }
   for (Node* node : flow.nodes) {
-    for (std::vector<Reg>* regs : {&node->defs, &node->uses, &node->guards}) {
+    for (Regs* regs : {&node->defs, &node->uses, &node->guards}) {
       for (Reg& reg : *regs) reg = homes[reg] == kNoReg ? reg : homes[reg];
     }
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <vector>
 
@@ -13,6 +14,8 @@ namespace tilegauge::gpu::ptxas {
 /// A register of any routine, or a temporary.
 using Reg = uint32_t;
 inline constexpr Reg kNoReg = ~Reg{0};
+/// A long kernel has many of these, nearly all short.
+using Regs = boost::container::small_vector<Reg, 2>;
 
 // clang-format off
 enum class Unit : uint8_t {
@@ -33,9 +36,9 @@ enum class Unit : uint8_t {
 /// A PTX instruction at first; after `select`, a machine instruction.
 struct Node {
   const ptx::Instruction* instruction = nullptr;
-  std::vector<Reg> defs;
-  std::vector<Reg> uses;
-  std::vector<Reg> guards;
+  Regs defs;
+  Regs uses;
+  Regs guards;
   /// The register in the brackets, which is among the uses.
   Reg address = kNoReg;
   /// Its place among the accesses of its segment, and its bytes for each lane.

@@ -8,7 +8,7 @@ uint8_t wordsOf(ptx::Width width) {
   return width == ptx::Width::Word ? 1 : 2;
 }
 
-void addRegisters(std::vector<Reg>& regs, const std::vector<ptx::Value>& values, Reg base) {
+void addRegisters(Regs& regs, const std::vector<ptx::Value>& values, Reg base) {
   for (const ptx::Value& value : values) {
     if (value.isRegister()) regs.push_back(base + value.id);
   }

@@ -68,8 +68,8 @@ Unit unitOfAction(const ptx::Instruction& instruction) {
 }
 
 void expand(Body& body, const Node& node, std::string_view recipe, Nodes& out) {
-  std::vector<Reg> chain = node.uses;
-  std::vector<Reg> aside;
+  Regs chain = node.uses;
+  Regs aside;
   for (char letter : recipe.substr(0, recipe.size() - 1)) {
     Node step{.instruction = node.instruction, .guards = node.guards, .unit = unitOf(letter)};
     const bool isChained = std::isupper(letter) != 0;

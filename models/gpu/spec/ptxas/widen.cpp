@@ -152,7 +152,7 @@ void widenSharedAccesses(Body& body) {
         } else if (ordersSharedMemory(*node.instruction)) {
           run.finish();
         }
-        for (Reg reg : std::vector(node.defs)) run.finish(reg);
+        for (Reg reg : Regs(node.defs)) run.finish(reg);
       }
       run.finish();
     }
