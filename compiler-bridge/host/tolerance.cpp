@@ -91,8 +91,8 @@ double Spread::usualRatio() const {
   const Tolerance least = {0, grain.tiny};
   const size_t count = furthest_.empty() ? 0 : reference_.type.elements();
   const size_t run = std::max<size_t>(count / kEnoughForMedian, 1);
-  std::minstd_rand random(
-      1);  // NOLINT(bugprone-random-generator-seed): the same input gives the same tolerance.
+  // NOLINTNEXTLINE(bugprone-random-generator-seed): the same input gives the same tolerance.
+  std::minstd_rand random(1);
   std::vector<double> ratios;
   withElementReader(reference_.type.element, [&](auto read) {
     for (size_t first = 0; first + run <= count; first += run) {

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times scalar loops on an AIE core and in IPU vertices against the same loops in C, not vectorised.
 
-Blocks of data stream through the core, or lie on the tiles, and a loop is repeated on each. tilegauge is timed
-from start to exit, and C in the loop alone. The two must give the same bytes.
+Blocks of data stream through the core, or lie on the tiles, and a loop is repeated on each. tilegauge is
+timed from start to exit, and C in the loop alone. The two must give the same bytes.
 """
 
 import ctypes
@@ -103,8 +103,8 @@ def elements_of(path: pathlib.Path) -> bytes:
 def native_seconds(folder: pathlib.Path) -> float:
     """Of the folder's loop.c on the data of its run."""
     compiler = shutil.which("clang-22") or "clang"
-    flags = ["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-fwrapv", "-shared", "-fPIC"]
-    subprocess.run([compiler, *flags, "loop.c", "-o", "loop.so"], cwd=folder, check=True)
+    flags = ["-O2", "-fno-vectorize", "-fno-slp-vectorize", "-ffp-contract=off", "-fwrapv"]
+    subprocess.run([compiler, *flags, "-shared", "-fPIC", "loop.c", "-o", "loop.so"], cwd=folder, check=True)
     run = ctypes.CDLL(str(folder / "loop.so")).run
     x = elements_of(folder / "out/x.npy")
     y = ctypes.create_string_buffer(len(x))

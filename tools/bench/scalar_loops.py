@@ -1,4 +1,4 @@
-"""Typical scalar loops, each in MLIR and in C. They read a block `x` and change a block `y`, which starts as zeros."""
+"""Typical scalar loops, in MLIR and in C. They read a block `x` and change a block `y` of zeros."""
 
 import dataclasses
 
@@ -38,7 +38,9 @@ LOOPS = {
     ),
     "saxpy, f32": Loop("f32", multiply_add("f32"), f"{EACH} y[i] = 1.5f * x[i] + y[i];"),
     "saxpy, bf16": Loop(
-        "bf16", multiply_add("bf16"), f"{EACH} y[i] = narrow(widen(narrow(1.5f * widen(x[i]))) + widen(y[i]));"
+        "bf16",
+        multiply_add("bf16"),
+        f"{EACH} y[i] = narrow(widen(narrow(1.5f * widen(x[i]))) + widen(y[i]));",
     ),
     "sum of squares, i32": Loop(
         "i32",

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times bf16 matmuls on tensor cores, with values, timing and all checks, against one thread of OpenBLAS sgemm."""
+"""Times bf16 matmuls on tensor cores, with values, timing and all checks, against OpenBLAS sgemm."""
 
 import pathlib
 from collections.abc import Iterator

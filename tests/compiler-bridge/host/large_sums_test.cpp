@@ -1,4 +1,6 @@
 // Large reductions are reordered, blocked and disturbed in another way than small ones, to the same effect.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "compiler-bridge/host/profile.h"
@@ -112,11 +114,13 @@ TEST(LargeSums, AConvolutionRunsAlongItsChannels) {
   const Tensor start = seeded(I32, {1, kOut, 9, 9}, 3);
   const std::vector<std::vector<int32_t>> in = {valuesOf<int32_t>(image), valuesOf<int32_t>(filter)};
   const std::string op = "linalg.conv_2d_nchw_fchw ins(%x, %w : !x, !w) outs(%y : !y)";
+  const std::string onTensors = "-> !y { %r = " + op + " -> !y return %r : !y }";
+  const std::string onMemrefs = "{" + op + " return }";
   for (const std::string kind : {"tensor", "memref"}) {
-    const std::string text =
-        "!x = " + kind + "<1x500x11x11xi32> !w = " + kind + "<96x500x3x3xi32> !y = " + kind +
-        "<1x96x9x9xi32> func.func @f(%x: !x, %w: !w, %y: !y)" +
-        (kind == "tensor" ? " -> !y { %r = " + op + " -> !y return %r : !y }" : " {" + op + " return }");
+    const std::string text = fmt::format(
+        "!x = {0}<1x500x11x11xi32> !w = {0}<96x500x3x3xi32> !y = {0}<1x96x9x9xi32> "
+        "func.func @f(%x: !x, %w: !w, %y: !y) {1}",
+        kind, kind == "tensor" ? onTensors : onMemrefs);
     const Reference reference = runOnHost(Source(text, "p.mlir"), "", {image, filter, start});
     const auto got =
         valuesOf<int32_t>((kind == "tensor" ? reference.results[0] : reference.memrefs[2]).tensor);

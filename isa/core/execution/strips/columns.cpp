@@ -161,6 +161,7 @@ bool Columns::schedule(StripPlan& plan) const {
   const std::vector<Set> needed = closureOf(needs_);
   // The tasks of a cycle need the same ones, and fewer than whatever needs them.
   std::vector<std::pair<size_t, size_t>> cycles;
+  cycles.reserve(needed.size());
   for (const Set& set : needed)
     cycles.emplace_back(set.count(), std::ranges::find(needed, set) - needed.begin());
   Set decidesLength;

@@ -133,8 +133,8 @@ void Strips::run(uint32_t last, Execution& execution) {
 }
 
 size_t Strips::runStrip(const Known& known, size_t trips, Execution& execution) {
-  const size_t gap = -reinterpret_cast<uintptr_t>(lanes_.data()) % kVectorBytes;
-  Strip strip = {*known.plan, lanes_.data() + gap / sizeof(uint64_t), trips, execution.rounding};
+  const size_t gap = -reinterpret_cast<uintptr_t>(lanes_.data()) % kVectorBytes / sizeof(uint64_t);
+  Strip strip = {*known.plan, lanes_.data() + gap, trips, execution.rounding};
   if (!compute(strip, execution) || !canPutOffStores(strip.plan)) return 0;
   commitAccesses(strip, known, execution);
   commitRegisters(strip, execution);
