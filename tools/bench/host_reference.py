@@ -91,7 +91,7 @@ def figures(tool: pathlib.Path) -> Iterator[Figure]:
             ours = cost_of([tool, "run", "program.mlir", "--machine", "host"], folder, runs=2).cpu
         theirs = sgemm_seconds(SIZE, SIZE, SIZE) * macs / SIZE**3
         yield slowdown(f"host: {name}", ours, theirs, "sgemm", TARGET)
-    small = [tool, "run", "configs/examples/equiv/source.mlir", "--machine", "host"]
+    small = [str(tool), "run", "configs/examples/equiv/source.mlir", "--machine", "host"]
     yield Figure("host: a small program", 1000 * cost_of(small, ROOT, runs=5).cpu, "ms")
 
 
