@@ -20,13 +20,17 @@ constexpr auto kOctetMasks = [] {
 
 template <typename T>
 void blendLanes(T* __restrict to, const T* __restrict from, ptx::LaneMask active) {
-  using Octet = T __attribute__((ext_vector_type(kOctet), aligned(alignof(Slot)), may_alias));
+  using Octet = T __attribute__((ext_vector_type(kOctet)));
   using Bytes = int8_t __attribute__((ext_vector_type(kOctet)));
   for (uint32_t lane = 0; lane < ptx::kWarpSize; lane += kOctet) {
     const Octet taken =
         __builtin_convertvector(__builtin_bit_cast(Bytes, kOctetMasks[active >> lane & 0xFF]), Octet);
-    Octet& kept = *reinterpret_cast<Octet*>(to + lane);
-    kept ^= (kept ^ *reinterpret_cast<const Octet*>(from + lane)) & taken;
+    Octet kept;
+    Octet given;
+    std::memcpy(&kept, to + lane, sizeof kept);
+    std::memcpy(&given, from + lane, sizeof given);
+    kept ^= (kept ^ given) & taken;
+    std::memcpy(to + lane, &kept, sizeof kept);
   }
 }
 

@@ -35,7 +35,8 @@ class Cursor {
   void warm() const {
     const bool isWalking = head_ < trace_.visits.size();
     __builtin_prefetch(trace_.visits.data() + (isWalking ? head_ : 0));
-    sim::warm(trace_.accesses.data(), 2 * sim::kHostLineBytes);
+    __builtin_prefetch(trace_.accesses.data());
+    sim::warm(trace_.accesses, 2 * sim::kHostLineBytes);
     __builtin_prefetch(trace_.lines.data());
     sim::warm(trace_.lines, 5 * sim::kHostLineBytes);
   }
