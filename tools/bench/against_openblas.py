@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Times matmuls on whole AIE arrays and IPUs against one thread of OpenBLAS sgemm of the same size.
 
-Each run reads or compiles its program, and has values, timing and all checks. CPU time is that of all threads.
+Each run reads or compiles its program, and has values, timing and all checks. All its threads count.
 """
 
 import pathlib

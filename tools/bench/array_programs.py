@@ -102,9 +102,7 @@ def aie_pipeline(
     return files(machine, block(f"aie.device({machine})", body), buffers, [{"args": ["x", "y"]}])
 
 
-def ipu_ring(
-    *, tiles: int = 16, rounds: int = 1, trips: int = WORDS, ops: int = 2, sets: int = 1
-) -> Files:
+def ipu_ring(*, tiles: int = 16, rounds: int = 1, trips: int = WORDS, ops: int = 2, sets: int = 1) -> Files:
     """In each round, every tile runs a function some times, and passes its row on to the next."""
     rows = f"!tile.sharded<{WORDS}xi32, [0:{tiles}]>"
     head = f"func.func private @mix(%x: {OBJECT}, %y: {OBJECT})"

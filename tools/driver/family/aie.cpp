@@ -64,8 +64,11 @@ void requireRunnable(const aie::Configuration& call, const Buffers& buffers, boo
 /// Designs that are configured and run one after the other, and what the static rules say of them.
 class Calls {
  public:
-  Calls(const aie::Spec& spec, Buffers given, const sim::Options& options)
-      : buffers(std::move(given)), spec_(spec), options_(options), session_(spec, buffers, options_) {}
+  Calls(const aie::Spec& spec, Buffers given, sim::Options options)
+      : buffers(std::move(given)),
+        spec_(spec),
+        options_(std::move(options)),
+        session_(spec, buffers, options_) {}
 
   void add(aie::Design design, size_t later) {
     // A DMA is bounded by the buffer that it is given, whatever the design declares.
