@@ -2,7 +2,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(best_machine CXX)
 
-find_package(tilegauge 0.1 REQUIRED)
+find_package(tilegauge 0.2 REQUIRED)
 
 add_executable(best-machine best_machine.cpp)
 target_link_libraries(best-machine PRIVATE tilegauge::driver)
