@@ -11,6 +11,7 @@
 #include "compiler-bridge/frontend/storage.h"
 #include "compiler-bridge/frontend/to_linalg.h"
 #include "compiler-bridge/host/loop_order.h"
+#include "compiler-bridge/host/splats.h"
 #include "compiler-bridge/host/split.h"
 
 namespace tilegauge::compiler {
@@ -120,6 +121,7 @@ void lowerToLoops(mlir::func::FuncOp function) {
   requireNoTosa(module);
   decomposeAggregates(module);
   stripSigns(module);
+  fillLargeSplats(module);
   takeAndReturnArrays(function);
   runPipeline(module, "linalg-generalize-named-ops");
   module->walk(moveRowLoopInnermost);

@@ -1,3 +1,4 @@
+import json
 import unittest
 
 from commands import GIB, IS_SANITIZED, Commands
@@ -14,6 +15,28 @@ class Memory(Commands):
         self.shell("mkfifo p.json; tilegauge run p.json & { cat /proc/$!/limits > limits; } 3> p.json; wait")
         row = next(line for line in (self.folder / "limits").read_text().splitlines() if "data size" in line)
         self.assertTrue(row.split()[3].isdigit(), row)
+
+    def test_a_splat_on_the_host(self) -> None:
+        def total(size: int) -> str:
+            return f"""func.func @f() -> tensor<i32> {{
+              %ones = arith.constant dense<1> : tensor<{size}xi32>
+              %zero = arith.constant dense<0> : tensor<i32>
+              %sum = linalg.reduce {{ arith.addi }} ins(%ones : tensor<{size}xi32>) outs(%zero : tensor<i32>)
+                dimensions = [0]
+              return %sum : tensor<i32> }}"""
+
+        buffers = {"sum": {"expect": 100_000}}
+        workload = {
+            "machine": "host",
+            "program": "p.mlir",
+            "buffers": buffers,
+            "calls": [{"results": ["sum"]}],
+        }
+        self.put("w.json", json.dumps(workload))
+        self.put("p.mlir", total(100_000))
+        self.passes("tilegauge run w.json")
+        self.put("p.mlir", total(10**12))
+        self.fails("tilegauge run w.json", 3, "no memory for a tensor of 4000000000000 bytes")
 
     def test_reading(self) -> None:
         self.put("p.mlir", "func.func @f(%a: i32) { %r = arith.addi %x#100000000, %a : i32 return }")

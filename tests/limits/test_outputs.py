@@ -1,20 +1,19 @@
 import json
 import os
 import shutil
+import signal
 
 from commands import ROOT, Commands
-
-# Past this many KiB a write fails, as on a full disk.
-FULL = "ulimit -f 1;"
 
 
 class Outputs(Commands):
     def files(self) -> dict[str, bytes]:
         return {str(path): path.read_bytes() for path in self.folder.rglob("*") if path.is_file()}
 
-    def keeps_all(self, command: str) -> None:
+    def keeps_all(self, command: str, kibibytes: int = 1) -> None:
+        """Past that size a write fails, as on a full disk."""
         before = self.files()
-        self.fails(f"{FULL} {command}", 2, "cannot write: File too large")
+        self.fails(f"ulimit -f {kibibytes}; {command}", 2, "cannot write: File too large")
         self.assertEqual(self.files(), before, command)
 
     def put_buffers(self, value: int) -> None:
@@ -28,9 +27,16 @@ class Outputs(Commands):
     def test_a_full_disk_keeps_an_old_report(self) -> None:
         self.put_kernel()
         self.put("old", "the last run's")
-        for option in ("--json",):
-            self.keeps_all(f"tilegauge run w.json {option} old")
-            self.keeps_all(f"tilegauge run w.json {option} new")
+        for option in ("--json", "--junit", "--sarif", "--html", "--trace"):
+            self.keeps_all(f"tilegauge run w.json {option} old", 0)
+            self.keeps_all(f"tilegauge run w.json {option} new", 0)
+
+    def test_a_full_disk_keeps_a_baseline(self) -> None:
+        self.put_kernel()
+        update = "tilegauge run w.json --baseline baseline.json --update-baseline"
+        self.passes(update)
+        self.put_kernel("membar.gl;")
+        self.keeps_all(update, 0)
 
     def test_a_full_disk_keeps_a_whole_folder(self) -> None:
         for command in ("run", "compile"):
@@ -48,6 +54,22 @@ class Outputs(Commands):
         self.assertEqual((self.folder / "old").read_text(), "the last run's")
         self.passes("tilegauge-opt mlp.mlir -o old && tilegauge-opt mlp.mlir | cmp - old")
         self.fails("tilegauge-opt mlp.mlir > /dev/full", 2, "No space left")
+
+    def test_a_kill_in_the_middle_of_a_trace_leaves_nothing(self) -> None:
+        self.put_kernel(
+            ".reg .b32 i; .reg .pred p; mov.b32 i, 1; a: add.u32 i, i, 2; setp.ne.u32 p, i, 0; @p bra a;"
+        )
+        self.put("trace", "the last run's")
+        before = self.files()
+        # The trace is the only file without a name that the process has open.
+        self.fails(
+            "tilegauge run w.json --trace trace &"
+            "until ls -l /proc/$!/fd | grep -q deleted || ! kill -0 $!; do sleep 0.01; done;"
+            "sleep 0.1; kill -KILL $!; wait $!",
+            128 + signal.SIGKILL,
+            "",
+        )
+        self.assertEqual(self.files(), before)
 
     def test_standard_output_by_its_path_keeps_its_order(self) -> None:
         self.put_kernel()
