@@ -18,6 +18,15 @@ MIB = 1 << 20
 GIB = 1 << 30
 
 
+def calls(levels: int, width: int, last: str = "public") -> str:
+    """Each function calls the one before it `width` times."""
+    text = "func.func private @f0() { return }\n"
+    for i in range(levels):
+        body = f"call @f{i}() : () -> ()\n" * width
+        text += f"func.func {'private' if i + 1 < levels else last} @f{i + 1}() {{ {body} return }}\n"
+    return text
+
+
 @dataclass
 class Done:
     exit: int

@@ -71,6 +71,12 @@ class Files(Commands):
             self.put_kernel(x={"dtype": "f32", "shape": [4], "file": name})
             self.fails("tilegauge run w.json", 2, message)
 
+    def test_report_bytes(self) -> None:
+        self.put_kernel()
+        self.put_sparse("old.json", GIB + 1)
+        for command in ("diff old.json old.json", "run w.json --baseline old.json"):
+            self.refuses(f"tilegauge {command}", "limit of 1024 MiB", "baseline that is read | 1 GiB")
+
     def test_folders_for_files(self) -> None:
         self.put_kernel(x={"file": "folder.json"})
         (self.folder / "folder.json").mkdir()

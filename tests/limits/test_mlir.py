@@ -1,4 +1,4 @@
-from commands import Commands
+from commands import Commands, calls
 
 
 def with_attribute(attribute: str) -> str:
@@ -13,15 +13,6 @@ def aliases(first: str, step: str, count: int) -> str:
     """#a0 to #a<count>, where each `#a` in the step is the one before."""
     steps = (f"#a{i + 1} {step.replace('#a', f'#a{i}')}\n" for i in range(count))
     return f"#a0 = {first}\n" + "".join(steps)
-
-
-def calls(levels: int, width: int) -> str:
-    """Each function calls the one before it `width` times."""
-    text = "func.func private @f0() { return }\n"
-    for i in range(levels):
-        body = f"call @f{i}() : () -> ()\n" * width
-        text += f"func.func {'private' if i + 1 < levels else ''} @f{i + 1}() {{ {body} return }}\n"
-    return text
 
 
 class Reading(Commands):

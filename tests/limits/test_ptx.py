@@ -33,6 +33,13 @@ class Ptx(Commands):
         self.put_kernel(".local .b8 l[524289]; st.local.b8 [l], 1;")
         self.refuses("tilegauge run w.json", "more than 524288 bytes of local memory", "512 KiB")
 
+    def test_local_memory_of_calls_and_of_all_threads(self) -> None:
+        local = ".local .b8 l[500000]; st.local.b8 [l], 1;"
+        self.put_kernel("call f;", top=f".func f() {{ {local} call f; }}")
+        self.refuses("tilegauge run w.json", "512 KiB", "over all its calls")
+        self.put_kernel(local, grid=[1000], block=[1024])
+        self.refuses("tilegauge run w.json", "16 GiB", "all resident threads")
+
     def test_depth_of_calls(self) -> None:
         self.put_kernel("call f;", top=".func f() { call f; }")
         self.refuses("tilegauge run w.json", "more than 2000 deep", "2,000")

@@ -1,4 +1,4 @@
-from commands import Commands
+from commands import GIB, Commands, calls
 
 # The sum changes with every trip, so no loop that holds it is a deadlock.
 TRIP = "%next = arith.addi %sum, %x : tensor<4xi32> scf.yield %next : tensor<4xi32>"
@@ -24,6 +24,20 @@ def sequence(trips: int, body: str) -> str:
       }} }}"""
 
 
+def core(body: str, functions: str = "") -> str:
+    return f"aie.device(npu1) {{ {functions} %tile = aie.tile(0, 2) aie.core(%tile) {{ {body} aie.end }} }}"
+
+
+def graph(body: str, functions: str = "") -> str:
+    variable = "%v = ipu.variable {mapping = [[0, 0, 4]]} : memref<4xi32>"
+    return f"{functions} func.func @main() {{ {variable}\n{body}\nreturn }}"
+
+
+def chain(levels: int, width: int) -> tuple[str, str]:
+    """A call, and the functions that it reaches."""
+    return f"func.call @f{levels}() : () -> ()", calls(levels, width, "private")
+
+
 class Steps(Commands):
     def test_a_long_loop_on_each_family(self) -> None:
         self.put("p.mlir", counted_loop(1 << 30))
@@ -39,6 +53,12 @@ class Steps(Commands):
     def test_an_endless_kernel(self) -> None:
         self.put_kernel("again: bra again;")
         self.fails("tilegauge run w.json", 1, "[deadlock]")
+        # These wait for their turn in time on every trip.
+        for step in ("mov.u64 t, %clock64", "atom.global.add.u64 t, [a], 1"):
+            registers = ".reg .b64 a, t; .reg .pred p; ld.param.u64 a, [x];"
+            self.put_kernel(f"{registers} again: {step}; setp.ge.s64 p, t, 0; @p bra again;")
+            for command in ("run", "estimate"):
+                self.refuses(f"tilegauge {command} w.json --step-limit 10000", "step limit", "--step-limit")
 
     def test_grids(self) -> None:
         self.put_kernel(grid=[(1 << 24) + 1])
@@ -57,3 +77,26 @@ class Steps(Commands):
     def test_ops_of_a_runtime_sequence(self) -> None:
         self.put("p.mlir", sequence(1 << 62, ""))
         self.refuses("tilegauge check p.mlir", "more than 16777216 ops", "16,777,216")
+
+    def test_code_of_a_core(self) -> None:
+        lanes = """%b = memref.alloca() : memref<4xi8>
+          %at = arith.constant 0 : index
+          %v = vector.load %b[%at] : memref<4xi8>, vector<65537xi8>
+          vector.store %v, %b[%at] : memref<4xi8>, vector<65537xi8>"""
+        for program, message, stated in (
+            (core(*chain(18, 2)), "500000 ops", "500,000"),
+            (core(*chain(256, 1)), "256 deep", "256 levels"),
+            (core(lanes), "65536 lanes", "65,536"),
+        ):
+            self.put("p.mlir", program)
+            self.refuses("tilegauge check p.mlir", message, stated)
+
+    def test_graph_of_an_ipu(self) -> None:
+        constant = f"%c = ipu.constant dense<1> : tensor<{GIB + 1}xi8> {{mapping = [[0, 0, {GIB + 1}]]}}"
+        for program, message, stated in (
+            (graph(*chain(22, 2)), "4194304 ops", "4,194,304"),
+            (graph(*chain(256, 1)), "256 deep", "256 levels"),
+            (graph(constant), "1073741824 bytes", "| A constant | 1 GiB"),
+        ):
+            self.put("p.mlir", program)
+            self.refuses("tilegauge run p.mlir --machine gc200", message, stated)

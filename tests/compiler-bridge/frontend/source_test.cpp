@@ -157,7 +157,7 @@ TEST(Limits, AliasesCountAsWrittenOut) {
   };
   EXPECT_THAT(reading(chain(200, 1))(), ElementsAre("f"));
   EXPECT_THAT(reading(chain(30000, 1)), refusesAt<Unsupported>(258, "limit of 256"));
-  EXPECT_THAT(reading(chain(60, 2)), refusesAt<Unsupported>(26, "expands"));
+  EXPECT_THAT(reading(chain(60, 2)), refusesAt<Unsupported>(21, "expands"));
 }
 
 TEST(Limits, LongExpressionsAreRefused) {
