@@ -10,6 +10,7 @@ namespace tilegauge::sim {
 inline constexpr size_t kHostLineBytes = 64;
 
 inline void warm(const void* first, size_t bytes) {
+  if (first == nullptr) return;
   for (size_t at = 0; at < bytes; at += kHostLineBytes)
     __builtin_prefetch(static_cast<const char*>(first) + at);
 }
