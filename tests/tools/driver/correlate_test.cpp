@@ -58,7 +58,7 @@ TEST(Suite, HoldsItsFiguresAgainstItsLimits) {
 TEST(Suite, UsersTextStaysText) {
   const std::string name = "</svg>&\"\x1b";
   const std::vector<Suite> suites = {{.name = name, .points = {pointOf(name, 100, 110)}}};
-  EXPECT_THAT(toSvg(suites), AllOf(HasSubstr("&lt;/svg&gt;&amp;\"\\x1b: +10.0%"), Not(HasSubstr(name))));
+  EXPECT_THAT(toSvg(suites), AllOf(HasSubstr("&lt;/svg&gt;&amp;&quot;\\x1b: +10.0%"), Not(HasSubstr(name))));
   EXPECT_THAT(toText(suites), Not(HasSubstr("\x1b")));
   EXPECT_EQ(Json::parse(toJson(suites), "").at("suites").array().at(0).at("name").string(), name);
 }
