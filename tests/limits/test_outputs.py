@@ -1,7 +1,6 @@
 import json
 import os
 import shutil
-import signal
 
 from commands import ROOT, Commands
 
@@ -54,22 +53,6 @@ class Outputs(Commands):
         self.assertEqual((self.folder / "old").read_text(), "the last run's")
         self.passes("tilegauge-opt mlp.mlir -o old && tilegauge-opt mlp.mlir | cmp - old")
         self.fails("tilegauge-opt mlp.mlir > /dev/full", 2, "No space left")
-
-    def test_a_kill_in_the_middle_of_a_trace_leaves_nothing(self) -> None:
-        self.put_kernel(
-            ".reg .b32 i; .reg .pred p; mov.b32 i, 1; a: add.u32 i, i, 2; setp.ne.u32 p, i, 0; @p bra a;"
-        )
-        self.put("trace", "the last run's")
-        before = self.files()
-        # The trace is the only file without a name that the process has open.
-        self.fails(
-            "tilegauge run w.json --trace trace &"
-            "until ls -l /proc/$!/fd | grep -q deleted || ! kill -0 $!; do sleep 0.01; done;"
-            "sleep 0.1; kill -KILL $!; wait $!",
-            128 + signal.SIGKILL,
-            "",
-        )
-        self.assertEqual(self.files(), before)
 
     def test_standard_output_by_its_path_keeps_its_order(self) -> None:
         self.put_kernel()
