@@ -16,8 +16,10 @@ using namespace std::chrono_literals;
 constexpr auto kTick = 100ms;
 /// A short run shows no progress.
 constexpr auto kQuiet = 500ms;
-/// For a simulation to wind up in.
+/// For a simulation to ask whether it may proceed.
 constexpr auto kGrace = 1500ms;
+/// For one that has been told no to hand over its profile and its timeline, on a busy computer too.
+constexpr auto kWindingUp = 30'000ms;
 
 std::string describe(const sim::Advance& advance) {
   std::string text = advance.share
@@ -45,7 +47,8 @@ void Watcher::attach(driver::Options& options) {
   options.proceed = [this](const sim::Advance& advance) {
     const std::scoped_lock lock(mutex_);
     advance_ = advance;
-    return !isToEnd();
+    isWindingUp_ = isToEnd();
+    return !isWindingUp_;
   };
   options.checkpoint = [this](const report::Report& soFar, std::string_view activity) {
     const std::scoped_lock lock(mutex_);
@@ -79,7 +82,7 @@ void Watcher::watch() {
     const std::scoped_lock lock(mutex_);
     if (isOver_) return;
     if (!askedAt && isToEnd()) askedAt = Clock::now();
-    if (!askedAt || (advance_ && Clock::now() - *askedAt < kGrace)) {
+    if (!askedAt || (advance_ && Clock::now() - *askedAt < (isWindingUp_ ? kWindingUp : kGrace))) {
       showProgress();
       continue;
     }

@@ -51,6 +51,7 @@ class Watcher {
   StatusLine line_;
   /// A kernel has printed part of a line.
   bool isInsideLine_ = false;
+  bool isWindingUp_ = false;
   bool isOver_ = false;
   std::thread thread_;
 };
