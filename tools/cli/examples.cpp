@@ -53,6 +53,7 @@ Exit examples(const std::vector<std::string>& operands) {
                                            {"Schemas", installed("configs/schemas")},
                                            {"Manual", installed("docs")}};
   std::vector<report::Row> files;
+  files.reserve(names.size());
   for (const std::string& name : names)
     files.push_back({name, fmt::to_string(fmt::join(namesIn(folder / name), " "))});
   say(fmt::format("{}\n\n{}\n", fmt::join(report::tabulate(places, "ll"), "\n"),
